@@ -1,0 +1,61 @@
+"""Fidelign: translated documents in, an aligned corpus and a translator out.
+
+Each command is a function here with the same name and defaults. A name is imported when it is
+first used, so that ``import fidelign`` costs next to nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from fidelign.core.errors import FidelignError as FidelignError
+from fidelign.core.errors import InputError as InputError
+from fidelign.core.errors import OptionError as OptionError
+from fidelign.core.errors import OutputError as OutputError
+from fidelign.core.version import VERSION
+
+if TYPE_CHECKING:
+    from fidelign.core.alignment import Alignment as Alignment
+    from fidelign.core.alignment import Bead as Bead
+    from fidelign.core.corpus import SentencePair as SentencePair
+    from fidelign.core.document import Document as Document
+    from fidelign.core.report import TrainingReport as TrainingReport
+    from fidelign.jobs.align import align as align
+    from fidelign.jobs.aligned import AlignedCorpus as AlignedCorpus
+    from fidelign.jobs.evaluate import evaluate as evaluate
+    from fidelign.jobs.train import train as train
+    from fidelign.jobs.translate import score as score
+    from fidelign.jobs.translate import translate as translate
+    from fidelign.metrics.beads import BeadScores as BeadScores
+    from fidelign.metrics.translations import TranslationScores as TranslationScores
+    from fidelign.neural.translator import PairScore as PairScore
+    from fidelign.neural.translator import Translator as Translator
+
+__version__ = VERSION
+
+_HOMES = {
+    "AlignedCorpus": "jobs.aligned",
+    "Alignment": "core.alignment",
+    "Bead": "core.alignment",
+    "BeadScores": "metrics.beads",
+    "Document": "core.document",
+    "PairScore": "neural.translator",
+    "SentencePair": "core.corpus",
+    "TrainingReport": "core.report",
+    "TranslationScores": "metrics.translations",
+    "Translator": "neural.translator",
+    "align": "jobs.align",
+    "evaluate": "jobs.evaluate",
+    "score": "jobs.translate",
+    "train": "jobs.train",
+    "translate": "jobs.translate",
+}
+
+if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'fidelign' has no attribute {name!r}")
+        return getattr(import_module(f"fidelign.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted([*globals(), *_HOMES])

@@ -1,0 +1,5 @@
+"""``python -m fidelign``."""
+
+from fidelign.cli.main import main
+
+main()

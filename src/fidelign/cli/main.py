@@ -1,0 +1,64 @@
+"""The process around a command: its streams, its signals and its exit status."""
+
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from cyclopts import CycloptsError
+
+from fidelign.cli.commands import app
+from fidelign.core.errors import FidelignError, OptionError
+from fidelign.core.progress import log
+
+_UNUSABLE, _USAGE, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit status."""
+    handler = logging.StreamHandler(sys.stderr)
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
+        command(*bound.args, **bound.kwargs)
+        sys.stdout.flush()
+    except (CycloptsError, OptionError) as error:
+        return _fail(error, _USAGE)
+    except FidelignError as error:
+        return _fail(error, _UNUSABLE)
+    except KeyboardInterrupt:
+        log.info("interrupted")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _drop_standard_output()
+        return _PIPE_CLOSED
+    except OSError as error:  # standard output on a full disk, for one
+        _drop_standard_output()
+        return _fail(error, _UNUSABLE)
+    finally:
+        log.removeHandler(handler)
+    return 0
+
+
+def main() -> NoReturn:
+    """The entry point."""
+    # No job multiplies matrices in NumPy, whose idle threads would only burn processor time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    sys.exit(run(sys.argv[1:]))
+
+
+def _fail(error: Exception, status: int) -> int:
+    log.error("error: %s", " ".join(str(error).splitlines()))
+    return status
+
+
+def _drop_standard_output() -> None:
+    """Python flushes it on leaving, which would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,1 @@
+"""Plain data, errors and safe output, shared by every stage."""

@@ -1,0 +1,43 @@
+"""Beads, and the alignment of two documents."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fidelign.core.corpus import SentencePair
+from fidelign.core.document import Document
+from fidelign.core.spacing import join
+
+
+class Bead(NamedTuple):
+    """Segments that translate each other, numbered from 0. One side is empty for a leftover."""
+
+    source: tuple[int, ...]
+    target: tuple[int, ...]
+    confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Two documents, and beads in reading order that hold each of their segments once."""
+
+    source: Document
+    target: Document
+    beads: list[Bead]
+
+    def matches(self, min_confidence: float = 0.0) -> Iterator[Bead]:
+        """The beads with two sides and at least this confidence."""
+        for bead in self.beads:
+            sure = bead.confidence is None or bead.confidence >= min_confidence
+            if bead.source and bead.target and sure:
+                yield bead
+
+    def pairs(self, min_confidence: float = 0.0) -> Iterator[SentencePair]:
+        """The text of each of ``matches``."""
+        source, target = self.source.segments, self.target.segments
+        for bead in self.matches(min_confidence):
+            yield SentencePair(
+                join([source[n] for n in bead.source]),
+                join([target[n] for n in bead.target]),
+                bead.confidence,
+            )

@@ -1,0 +1,134 @@
+"""Writing results so that a failure leaves no half-written file and harms no earlier one."""
+
+import gzip
+import io
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from types import TracebackType
+from typing import BinaryIO, Self, TextIO, cast
+
+from fidelign.core.errors import OutputError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_writable(paths: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
+    """Fail now, before any long work, if these files cannot be written or would replace an input."""
+    taken = {_identity(path) for path in inputs if os.path.isfile(path)}
+    for path in paths:
+        with _explained(path):
+            if path.is_dir():
+                raise OutputError(f"cannot write {path}: it is a folder. Name a file")
+            if path.is_file() and _identity(path) in taken:
+                raise OutputError(f"{path} is also an input. Choose another name for the output")
+            if path.exists() and not os.access(path, os.W_OK):
+                raise OutputError(f"cannot write {path}: it is read-only")
+            if not _is_stream(path):
+                _probe(path.resolve())
+
+
+def check_folder_writable(path: Path) -> None:
+    """Fail now if this folder cannot be made, or cannot be written in."""
+    with _explained(path):
+        home = next(each for each in (path, *path.parents) if each.exists())
+        if not home.is_dir():
+            raise OutputError(f"cannot write the folder {path}: {home} is a file")
+        _probe(home / "probe")
+
+
+class Outputs:
+    """Files that are written under temporary names, and renamed once all of them are whole."""
+
+    def __init__(self) -> None:
+        self._renames: list[tuple[Path, Path]] = []
+        self._new_folders: list[Path] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        try:
+            if error is None:
+                for temporary, path in self._renames:
+                    with _explained(path):
+                        temporary.replace(path)
+                self._new_folders.clear()
+        finally:
+            for temporary, _ in self._renames:
+                temporary.unlink(missing_ok=True)
+            for folder in self._new_folders:
+                with suppress(OSError):
+                    folder.rmdir()
+
+    def folder(self, path: Path) -> None:
+        """Make a folder and its parents. They are removed again on failure."""
+        self._new_folders += [each for each in (path, *path.parents) if not each.exists()]
+        with _explained(path):
+            path.mkdir(parents=True, exist_ok=True)
+
+    @contextmanager
+    def binary(self, path: Path) -> Iterator[BinaryIO]:
+        """A new file. A pipe or a device such as /dev/null is written directly."""
+        with _explained(path):
+            if _is_stream(path):
+                with path.open("wb") as stream:
+                    yield stream
+                return
+            final = path.resolve()  # a link keeps pointing at the result
+            temporary = _temporary_name(final)
+            with temporary.open("xb") as stream:
+                self._renames.append((temporary, final))
+                if final.exists():
+                    shutil.copymode(final, temporary)
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+
+    @contextmanager
+    def text(self, path: Path) -> Iterator[TextIO]:
+        """A new UTF-8 file, compressed if its name ends in .gz."""
+        with self.binary(path) as stream, ExitStack() as stack:
+            if path.suffix.lower() == ".gz":
+                stream = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, stream, 0)))
+            wrapper = io.TextIOWrapper(stream, "utf-8", newline="\n")
+            try:
+                yield wrapper
+            finally:
+                wrapper.detach()
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _probe(path: Path) -> None:
+    temporary = _temporary_name(path)
+    temporary.touch()
+    temporary.unlink()
+
+
+def _is_stream(path: Path) -> bool:
+    return path.is_fifo() or path.is_char_device()
+
+
+def _temporary_name(path: Path) -> Path:
+    return path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.tmp")
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except FileNotFoundError as error:
+        raise OutputError(f"cannot write {path}: there is no folder {path.parent}") from error
+    except OSError as error:
+        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error

@@ -1,0 +1,1 @@
+"""Scoring alignments and translations against references."""

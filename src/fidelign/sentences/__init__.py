@@ -1,0 +1,1 @@
+"""Sentence alignment: kinds of evidence, added up on one banded lattice."""

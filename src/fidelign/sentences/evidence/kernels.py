@@ -1,0 +1,212 @@
+"""Compiled loops that add evidence to a table of scores.
+
+A bead that starts outside the band gets a meaningless score. The searches never read it.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from fidelign.sentences.band import Band
+from fidelign.words.kernels import UNCOUNTED
+from fidelign.words.lexicon import Index, Translations
+from fidelign.words.ragged import Ids, Places, Ragged, Scores
+
+
+@njit(cache=True, nogil=True)
+def add_spans(
+    table: Scores, band: Band, shapes: Places, priors: Scores, source: Scores, target: Scores
+) -> None:
+    """Add each shape's prior, and each side's score for its span.
+
+    ``source[i, a]`` scores the ``a`` sentences before row i, and ``source[i, 0]`` the last as a
+    leftover. ``target`` does the same for columns.
+    """
+    top, low, high, starts = band
+    for row in range(len(low)):
+        for column in range(low[row], high[row]):
+            cell = starts[row] + column - low[row]
+            table[cell, 0] += priors[0] + source[top + row, 0]
+            table[cell, 1] += priors[1] + target[column, 0]
+            for shape in range(2, len(shapes)):
+                own = source[top + row, shapes[shape, 0]] + target[column, shapes[shape, 1]]
+                table[cell, shape] += priors[shape] + own
+
+
+@njit(cache=True, nogil=True)
+def add_agreement(
+    table: Scores, band: Band, source_kinds: Ids, target_kinds: Ids, agreement: Scores
+) -> None:
+    """Add to each two-sided bead how well the kinds of boundary at its end agree."""
+    top, low, high, starts = band
+    for row in range(len(low)):
+        for column in range(low[row], high[row]):
+            score = agreement[source_kinds[top + row], target_kinds[column]]
+            for shape in range(2, table.shape[1]):
+                table[starts[row] + column - low[row], shape] += score
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def add_lengths(
+    table: Scores,
+    band: Band,
+    shapes: Places,
+    source_ends: Places,
+    target_ends: Places,
+    ratio: float,
+    weight: float,
+) -> None:
+    """Subtract ``weight`` times |x - y| / sqrt(x + y), for lengths x and y brought to one scale."""
+    top, low, high, starts = band
+    stretch = math.sqrt(ratio)
+    for row in range(len(low)):
+        for shape in range(2, len(shapes)):
+            first = max(top + row - shapes[shape, 0], 0)
+            x = (source_ends[top + row] - source_ends[first]) * stretch
+            for column in range(max(low[row], shapes[shape, 1]), high[row]):
+                y = (target_ends[column] - target_ends[column - shapes[shape, 1]]) * (1 / stretch)
+                deviation = abs(x - y) / math.sqrt(x + y + 1)
+                table[starts[row] + column - low[row], shape] -= weight * deviation
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _seek(values: Ids, first: int, end: int, wanted: int) -> int:
+    """The first place in a sorted range whose value is at least ``wanted``."""
+    while first < end:
+        middle = (first + end) >> 1
+        if values[middle] < wanted:
+            first = middle + 1
+        else:
+            end = middle
+    return first
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _chance(count: float, total: float, link: int, partner: int) -> float:
+    """P(partner | stem), leaving out what this very occurrence added to the counts."""
+    return max(count - (link == partner), 0.0) / (total - (link != UNCOUNTED))
+
+
+@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+def add_words(
+    table: Scores,
+    band: Band,
+    shapes: Places,
+    side: int,
+    reach: tuple[int, Places, Places],
+    bags: Ragged,
+    translations: Translations,
+    other: Index,
+    weight: float,
+) -> None:
+    """Add how much better one side's stems predict the bead's other side than chance does.
+
+    A stem w and a span S give log(1 - sum_v p(v|w) + sum_{v in S} p(v|w) / (|S| rate(v))).
+    ``side`` is 0 for the source's stems and 1 for the target's, and ``reach`` is the band as that
+    side sees it.
+    """
+    top, low, _, starts = band
+    first_end, reach_low, reach_high = reach
+    (partners, entries), counts, totals, links = translations
+    (_, sizes), (postings, bounds), rarity = other
+    most = 1
+    for shape in range(len(shapes)):
+        most = max(most, shapes[shape, 0], shapes[shape, 1])
+    last_end = first_end + len(reach_low) - 1
+    for sentence in range(max(first_end - most, 0), last_end):
+        # The other side's sentences that can share a bead with this one.
+        left = max(reach_low[max(sentence + 1 - first_end, 0)] - most, 0)
+        right = reach_high[min(sentence + most, last_end) - first_end] - 1
+        width = right - left + 1
+        scratch = np.zeros((3, most, width))
+        inverse_size, product, logs = scratch[0], scratch[1], scratch[2]  # by span size and end
+        lift, running = np.zeros(width + most), np.empty(width)
+        for span in range(most):
+            for end in range(width):
+                size = sizes[left + end] - sizes[max(left + end - span - 1, 0)]
+                inverse_size[span, end], product[span, end] = 1 / (size + 1), 1.0
+        missed, factors = 0.0, 0
+        for at in range(bags.starts[sentence], bags.starts[sentence + 1]):
+            stem, miss, hit = bags.values[at], 1.0, False
+            for entry in range(entries[stem], entries[stem + 1]):
+                partner = partners[entry]
+                chance = _chance(counts[entry], totals[stem], links[at], partner)
+                if chance < 0.02:
+                    continue
+                miss -= chance
+                posting = _seek(postings, bounds[partner], bounds[partner + 1], left)
+                while posting < bounds[partner + 1] and postings[posting] < right:
+                    lift[most + 1 + postings[posting] - left] += chance * rarity[posting]
+                    posting, hit = posting + 1, True
+            missed += math.log(miss)
+            if not hit:
+                continue
+            # Ratios are multiplied up, and a logarithm is taken only before they could overflow.
+            factors += 1
+            running[:] = 0
+            for span in range(most):
+                reached, ratios, inverse = lift[most - span :], product[span], inverse_size[span]
+                for end in range(width):
+                    running[end] += reached[end] * (1 / miss)
+                    ratios[end] *= 1 + running[end] * inverse[end]
+                if factors % 24 == 0:
+                    for end in range(width):
+                        logs[span, end], ratios[end] = logs[span, end] + math.log(ratios[end]), 1.0
+            lift[:] = 0
+        for span in range(most):
+            for end in range(width):
+                logs[span, end] = weight * (logs[span, end] + math.log(product[span, end]) + missed)
+
+        for shape in range(2, len(shapes)):
+            own, span = shapes[shape, side], shapes[shape, 1 - side] - 1
+            for own_end in range(max(sentence + 1, first_end), min(sentence + own, last_end) + 1):
+                for end in range(reach_low[own_end - first_end], reach_high[own_end - first_end]):
+                    row, column = (end - top, own_end) if side else (own_end - top, end)
+                    table[starts[row] + column - low[row], shape] += logs[span, end - left]
+
+
+@njit(cache=True, nogil=True)
+def likeliest_partners(
+    top: int,
+    expected: Places,
+    left: int,
+    right: int,
+    bags: Ragged,
+    translations: Translations,
+    other: Index,
+    reach: int,
+) -> tuple[Places, Scores]:
+    """For each sentence from ``top``, the one in [left, right) that its rarer stems point to.
+
+    Returns it and the evidence, in nats. Only the ``reach`` occurrences of a translation on either
+    side of the ``expected`` place are heard, which keeps the work linear.
+    """
+    (partners, entries), counts, totals, links = translations
+    postings, bounds = other.postings
+    sentences = len(other.bags.starts) - 1
+    best, evidence = np.zeros(len(expected), np.int64), np.zeros(len(expected), np.float32)
+    votes, voted = np.zeros(right - left), np.empty(right - left, np.int64)
+    for row in range(len(expected)):
+        count = 0
+        for at in range(bags.starts[top + row], bags.starts[top + row + 1]):
+            stem = bags.values[at]
+            for entry in range(entries[stem], entries[stem + 1]):
+                first, end = bounds[partners[entry]], bounds[partners[entry] + 1]
+                chance = _chance(counts[entry], totals[stem], links[at], partners[entry])
+                if chance < 0.1 or chance * sentences < 4 * (end - first):
+                    continue
+                vote = math.log(chance * sentences / (end - first))
+                middle = _seek(postings, first, end, expected[row])
+                for sentence in postings[max(middle - reach, first) : min(middle + reach, end)]:
+                    if left <= sentence < right:
+                        if votes[sentence - left] == 0:
+                            voted[count], count = sentence, count + 1
+                        votes[sentence - left] += vote
+        most = 0.0
+        for sentence in voted[:count]:
+            score = votes[sentence - left] - 1e-7 * abs(sentence - expected[row])  # ties: nearest
+            if score > most:
+                most, best[row], evidence[row] = score, sentence, votes[sentence - left]
+            votes[sentence - left] = 0
+    return best, evidence

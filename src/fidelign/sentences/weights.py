@@ -1,0 +1,48 @@
+"""How much each kind of evidence counts. ``scripts/fit_weights.py`` writes the shipped values."""
+
+import json
+from importlib.resources import files
+from typing import NamedTuple
+
+
+class Weights(NamedTuple):
+    """A bead's score is the sum of these, each times its feature."""
+
+    # Shape
+    leftover: float = 0.0
+    match: float = 0.0
+    extra_sentence: float = 0.0  # each beyond 1:1
+    many_to_many: float = 0.0
+    learnt_shape: float = 0.0  # the log of the shape's frequency in these documents
+    gap_opening: float = 0.0
+    gap_sentence: float = 0.0
+    # Length
+    length_deviation: float = 0.0
+    length_rarity: float = 0.0
+    leftover_length: float = 0.0  # its logarithm
+    leftover_tiny: float = 0.0
+    joined_short: float = 0.0  # how short the shorter of two joined sentences is
+    # Boundaries
+    leftover_bare: float = 0.0  # it has no closing punctuation, like a caption
+    joined_bare: float = 0.0
+    joined_pause: float = 0.0  # a bead runs on over a comma, a colon or a semicolon
+    joined_lower_case: float = 0.0
+    learnt_joining: float = 0.0
+    different_endings: float = 0.0
+    learnt_agreement: float = 0.0
+    shared_paragraphs: float = 0.0
+    # Cognates, numbers and the learnt lexicon
+    words: float = 0.0
+
+
+class Tuning(NamedTuple):
+    """Weights for the first pass, when nothing has been learnt yet, and for the later ones."""
+
+    first: Weights
+    later: Weights
+
+
+def shipped() -> Tuning:
+    """The weights that come with the package."""
+    stored = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
+    return Tuning(Weights(**stored["first"]), Weights(**stored["later"]))

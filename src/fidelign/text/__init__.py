@@ -1,0 +1,1 @@
+"""Running text: its paragraphs, its sentences and its language."""

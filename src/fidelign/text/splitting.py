@@ -1,0 +1,61 @@
+"""Sentences from a paragraph.
+
+sentencex knows each language's abbreviations. It never splits inside quotation marks, though, and
+one stray mark turns the rest of a paragraph inside out. So it is shown the text without them, and
+its cuts are then moved past closing marks and checked.
+"""
+
+import re
+
+import sentencex
+
+_QUOTES = "\"«»‹›“”„‚‘「」『』"
+_HIDDEN = re.compile(rf"[{_QUOTES}]|(?<!\w)['’]|['’](?!\w)")
+# A bracket is hidden too, unless it closes again soon.
+_BRACKETS = re.compile(r"\([^()]{0,200}\)|\[[^\[\]]{0,200}\]|([()\[\]])")
+_CLOSING = re.compile(rf"(?:[{_QUOTES}'’)\]]|\s[»›](?!\w))*")
+_CLOSING_UNSPACED = re.compile(r"[”’」』）)]*")
+_ONLY_A_LABEL = re.compile(r"\W*(?:\d{1,3}(?:\.\d+)*|[IVX]+|[^\W\d])\.")  # "2.", "IV.", "M."
+_TITLE = re.compile(r"\bM{1,2}\.$")  # Monsieur, Messieurs
+_GERMAN_ORDINAL = re.compile(
+    r"\b(?:[aiv]o?m|zu[mr]|beim|ins|d(?:e[mnrs]|as|ie)|(?:sein|ihr|mein|unser)e?[mnrs]?|bis|und)"
+    r" \d{1,3}\.$",
+    re.IGNORECASE,
+)
+
+
+def split_sentences(paragraph: str, language: str) -> list[str]:
+    """The paragraph's sentences. Nothing is lost but the spaces between them.
+
+    >>> split_sentences('Im 19. Jahrhundert rief er: „Halt! Komm her.“ Sie kam.', "de")
+    ['Im 19. Jahrhundert rief er: „Halt!', 'Komm her.“', 'Sie kam.']
+    """
+    language = language.split("-")[0].lower()
+    shown = _BRACKETS.sub(lambda found: " " if found[1] else found[0], _HIDDEN.sub(" ", paragraph))
+    sentences, start, reached = [], 0, 0
+    for piece in map(str.strip, sentencex.segment(language, shown)):
+        found = shown.find(piece, reached)
+        if not piece or found < 0:
+            continue
+        reached = found + len(piece)
+        closing = (_CLOSING_UNSPACED if piece[-1] in "。！？" else _CLOSING).match(paragraph, reached)
+        end = closing.end() if closing else reached
+        if end > start and _is_boundary(paragraph, start, reached, end, language):
+            sentences.append(paragraph[start:end].strip())
+            start = end
+    return [sentence for sentence in (*sentences, paragraph[start:].strip()) if sentence]
+
+
+def _is_boundary(text: str, start: int, stop: int, end: int, language: str) -> bool:
+    """Whether the sentence from ``start`` ends at ``end``. Its closing marks begin at ``stop``."""
+    following = text[end : end + 8].lstrip()[:1]
+    tail = text[max(start, end - 20) : end]
+    if end > stop and (following.islower() or following in ("と", "っ")):  # "Stop!" he said.
+        return False
+    if following in tuple(",;，、") or (tail[-1] in ".?" and text[end : end + 1].isalnum()):
+        return language in ("zh", "ja") and not following.isascii() and following.isalpha()
+    if end - start < 20 and _ONLY_A_LABEL.fullmatch(tail):
+        return False
+    if language == "fr":
+        return not _TITLE.search(tail)
+    return not (language == "de" and _GERMAN_ORDINAL.search(tail))

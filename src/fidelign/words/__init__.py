@@ -1,0 +1,1 @@
+"""Words as flat arrays, and the lexicon that aligned sentences reveal."""

@@ -1,0 +1,117 @@
+"""Which stems translate which: from their spelling at first, then from aligned sentences."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fidelign.words import kernels
+from fidelign.words.ragged import Ids, Places, Ragged, Scores, offsets
+from fidelign.words.stems import Stems
+
+# These were chosen on the development sets.
+PARTNERS = 6  # candidate translations for each stem
+THRESHOLD = 4.0  # the least log-likelihood ratio of a candidate, in nats
+DISCOUNT = 0.5  # taken from each count of links
+PRIOR_COUNT = 2.0  # how many occurrences the prior is worth
+# The prior chance that a word, short word, number or mark recurs unchanged in the translation.
+RECURS = np.array([0.6, 0.15, 0.85, 0.5], np.float32)
+NEARBY, NEARBY_SHARE = 15, 0.3  # a stem's chance rate comes partly from the sentences around it
+
+
+class Index(NamedTuple):
+    """One language's sentences, and where each stem occurs in them."""
+
+    bags: Ragged
+    postings: Ragged  # for each stem, its sentences
+    rarity: Scores  # for each posting, one over the stem's chance rate there
+
+
+class Translations(NamedTuple):
+    """One direction of the lexicon.
+
+    A stem translates to ``partners[e]`` with probability ``counts[e] / totals[stem]``. ``links``
+    says what each occurrence added to those counts, so that it can be left out of its own score.
+    """
+
+    partners: Ragged
+    counts: Scores
+    totals: Scores
+    links: Ids
+
+
+class Lexicon(NamedTuple):
+    """Both directions."""
+
+    forward: Translations
+    backward: Translations
+
+
+def index(bags: Ragged, stems: int) -> Index:
+    """Index the sentences of one language."""
+    sentences = np.arange(len(bags.starts) - 1)
+    postings = kernels.invert(bags, np.column_stack([sentences, sentences + 1]), stems)
+    return Index(bags, postings, kernels.local_rarity(postings, bags.starts, NEARBY, NEARBY_SHARE))
+
+
+def learn_lexicon(stems: Stems, beads: Places) -> Lexicon:
+    """Count links in the beads, on top of a prior for stems that both languages share.
+
+    A bead is a row of first and end source sentence, then first and end target sentence. With no
+    beads, the lexicon holds only cognates and numbers.
+    """
+    size = len(stems.kinds)
+    source_count, target_count = (
+        np.bincount(bags.values, minlength=size) for bags in (stems.source, stems.target)
+    )
+    balance = np.minimum(source_count, target_count) / np.maximum(source_count, target_count)
+    recurs = RECURS[stems.kinds] * balance
+    partners, strengths = _candidates(stems, beads, recurs)
+
+    counts = np.zeros(partners.shape, np.float32)
+    source_links, target_links = (
+        np.full(len(bags.values), kernels.UNCOUNTED, np.int32)
+        for bags in (stems.source, stems.target)
+    )
+    kernels.link(
+        stems.source, stems.target, beads, partners, strengths, source_links, target_links, counts
+    )
+    counts[:, 1:] -= DISCOUNT
+    counts[:, 0] += PRIOR_COUNT * recurs
+    source, rank = np.nonzero(counts > 0)
+    target, counts = partners[source, rank], counts[source, rank]
+    return Lexicon(
+        _translations(source, target, counts, stems.source, source_links, size),
+        _translations(target, source, counts, stems.target, target_links, size),
+    )
+
+
+def _candidates(stems: Stems, beads: Places, recurs: Scores) -> tuple[Ids, Scores]:
+    """Each source stem's likely translations and their strengths, its own spelling first."""
+    size = len(stems.kinds)
+    source_spans, target_spans = beads[:, :2].copy(), beads[:, 2:].copy()
+    partners = np.full((size, PARTNERS + 1), -1, np.int32)
+    strengths = np.zeros(partners.shape, np.float32)
+    numbers = np.arange(len(beads) + 1.0)
+    kernels.associate(
+        kernels.invert(stems.source, source_spans, size),
+        stems.target,
+        target_spans,
+        np.diff(kernels.invert(stems.target, target_spans, size).starts),
+        numbers * np.log(np.maximum(numbers, 1)),
+        THRESHOLD,
+        partners,
+        strengths,
+    )
+    shared = np.flatnonzero(recurs)
+    partners[shared, 0], strengths[shared, 0] = shared, np.inf
+    return partners, strengths
+
+
+def _translations(
+    stems: Ids, partners: Ids, counts: Scores, bags: Ragged, links: Ids, size: int
+) -> Translations:
+    order = np.argsort(stems, kind="stable")
+    starts = offsets(np.bincount(stems, minlength=size))
+    totals = np.bincount(bags.values[links != kernels.UNCOUNTED], minlength=size) + PRIOR_COUNT
+    entries = Ragged(partners[order].astype(np.int32), starts)
+    return Translations(entries, counts[order], totals.astype(np.float32), links)
