@@ -148,7 +148,9 @@ def fit(examples: list[Example], start: Weights, unused: tuple[str, ...]) -> Wei
     def objective(chosen: np.ndarray) -> tuple[float, np.ndarray]:
         values[free] = chosen * scale
         losses, gradients = zip(*(each.loss(values) for each in examples), strict=True)
-        return sum(losses) + PULL / 2 * values @ values, (sum(gradients) + PULL * values)[free] * scale
+        return sum(losses) + PULL / 2 * values @ values, (sum(gradients) + PULL * values)[
+            free
+        ] * scale
 
     options = {"maxiter": 40, "ftol": 1e-8}
     found = minimize(objective, values[free] / scale, jac=True, method="L-BFGS-B", options=options)

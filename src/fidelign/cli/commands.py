@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterable
-from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -170,5 +169,5 @@ def evaluate(
 
 
 def _write(lines: Iterable[str], output: Path | None) -> None:
-    with Outputs() as outputs, outputs.text(output) if output else nullcontext(sys.stdout) as stream:
+    with Outputs() as outputs, outputs.text(output) as stream:
         stream.writelines(line + "\n" for line in lines)

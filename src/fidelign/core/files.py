@@ -5,6 +5,7 @@ import io
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -17,13 +18,13 @@ PathLike = str | os.PathLike[str]
 
 
 def check_writable(paths: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
-    """Fail now, before any long work, if these files cannot be written or would replace an input."""
-    taken = {_identity(path) for path in inputs if os.path.isfile(path)}
+    """Fail now, before any long work, if a file cannot be written or would replace an input."""
+    taken = {_identity(path) for path in inputs} - {None}
     for path in paths:
         with _explained(path):
             if path.is_dir():
                 raise OutputError(f"cannot write {path}: it is a folder. Name a file")
-            if path.is_file() and _identity(path) in taken:
+            if _identity(path) in taken:
                 raise OutputError(f"{path} is also an input. Choose another name for the output")
             if path.exists() and not os.access(path, os.W_OK):
                 raise OutputError(f"cannot write {path}: it is read-only")
@@ -91,8 +92,11 @@ class Outputs:
                 os.fsync(stream.fileno())
 
     @contextmanager
-    def text(self, path: Path) -> Iterator[TextIO]:
-        """A new UTF-8 file, compressed if its name ends in .gz."""
+    def text(self, path: Path | None) -> Iterator[TextIO]:
+        """A new UTF-8 file, compressed if its name ends in .gz. With no path, standard output."""
+        if path is None:
+            yield sys.stdout
+            return
         with self.binary(path) as stream, ExitStack() as stack:
             if path.suffix.lower() == ".gz":
                 stream = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, stream, 0)))
@@ -103,9 +107,12 @@ class Outputs:
                 wrapper.detach()
 
 
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_dev, status.st_ino
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same for every name of one regular file."""
+    with suppress(OSError):
+        if path.is_file():
+            return path.stat().st_dev, path.stat().st_ino
+    return None
 
 
 def _probe(path: Path) -> None:

@@ -76,7 +76,8 @@ def read_tmx(path: Path, languages: Languages | None = None) -> Corpus:
 def _elements(path: Path) -> Iterator[etree._Element]:
     stream = io.BytesIO(read_bytes(path))
     wanted = ("{*}header", "{*}tu")
-    for _, element in etree.iterparse(stream, tag=wanted, resolve_entities="internal"):
+    events = etree.iterparse(stream, tag=wanted, resolve_entities="internal")  # type: ignore[call-overload]
+    for _, element in events:
         yield element
         element.clear()
 

@@ -10,6 +10,7 @@ from typing import TextIO
 from fidelign.core.corpus import Corpus, Languages, SentencePair
 from fidelign.core.errors import InputError
 from fidelign.formats.plain import one_line, read_text
+from fidelign.text.codes import LANGUAGE_CODE
 
 _QUOTED_CELL = r'"(?:[^"]|"")*+"'
 # A whole file as spreadsheets write it: any cell with a quotation mark in it is quoted.
@@ -17,7 +18,7 @@ _SPREADSHEET = re.compile(rf'(?:(?:{_QUOTED_CELL}|[^"\t\n]*+)(?:[\t\n]|\Z))*+')
 _HEADING = re.compile(
     r"(?:source|target|src|tgt|trg|original|translation)(?:[ _](?:text|sentence|segment))?"
     r"|english|german|french|spanish|italian|portuguese|dutch|russian|chinese|japanese|korean"
-    r"|deutsch|englisch|français|anglais|español|[a-z]{2}(?:[-_][a-z]{2,4})?",
+    rf"|deutsch|englisch|français|anglais|español|{LANGUAGE_CODE}",
     re.IGNORECASE,
 )
 
@@ -41,7 +42,8 @@ def read_tsv(path: Path, languages: Languages | None = None) -> Corpus:
     first = next(at for at, (_, cells) in enumerate(rows) if len(cells) > 1)
     for at, (_, cells) in enumerate(rows[first : first + 5], first):
         if len(cells) > 1 and all(cells[:2]):
-            first = at + 1 if all(map(_HEADING.fullmatch, cells[:2])) else first
+            if all(map(_HEADING.fullmatch, cells[:2])) and cells[0].lower() != cells[1].lower():
+                first = at + 1
             break
     rows = rows[first:]
     for number, cells in rows:
@@ -67,4 +69,5 @@ def _needs_quoting(text: str, plain: list[list[str]]) -> bool:
     """Whether the marks are a spreadsheet's, and not just a line of dialogue here and there."""
     cells = [cell for row in plain for cell in row[:2] if cell]
     every_cell = all(cell.startswith('"') for cell in cells)
-    return '""' in text or every_cell or any(cell.count('"') == 1 for cell in cells)
+    broken_rows = len({len(row) for row in plain if any(row)}) > 1
+    return '""' in text or every_cell or (broken_rows and any(c.count('"') == 1 for c in cells))

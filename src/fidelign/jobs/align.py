@@ -53,12 +53,14 @@ def align(
 
 def _pair(source: Path, target: Path) -> Pairing:
     for path in (source, target):
-        if not os.path.exists(path):
+        if not path.exists():
             raise InputError(f"{path} does not exist")
     if source.samefile(target):
         raise InputError(f"{source} is given as both source and target")
     if source.is_dir() != target.is_dir():
-        raise InputError(f"give two files or two folders: only one of {source} and {target} is a folder")
+        raise InputError(
+            f"give two files or two folders: only one of {source} and {target} is a folder"
+        )
     if not source.is_dir():
         return Pairing([(source, target)], [])
     pairing = pair_by_name(source, target)

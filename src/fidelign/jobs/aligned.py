@@ -1,8 +1,6 @@
 """The result of ``align``: its pairs, its summary, and writing it."""
 
-import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +16,19 @@ from fidelign.options import Format, SaveOptions
 from fidelign.text.language import identify
 
 _DOUBTFUL = 0.5
-_OTHER_FORMATS = ("csv", "xlsx", "xls", "xlf", "xliff", "po", "json", "jsonl", "docx", "html", "xml")
+_OTHER_FORMATS = (
+    "csv",
+    "xlsx",
+    "xls",
+    "xlf",
+    "xliff",
+    "po",
+    "json",
+    "jsonl",
+    "docx",
+    "html",
+    "xml",
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +57,9 @@ class AlignedCorpus:
 
     def summary(self, min_confidence: float = SaveOptions.min_confidence) -> str:
         """How much was aligned and how much was left over, in words."""
-        matches = [(each, bead) for each in self.alignments for bead in each.matches(min_confidence)]
+        matches = [
+            (each, bead) for each in self.alignments for bead in each.matches(min_confidence)
+        ]
         doubtful = sum((bead.confidence or 0) < _DOUBTFUL for _, bead in matches)
         lines = [f"skipped: {reason}" for reason in self.skipped]
         lines.append(
@@ -86,9 +98,11 @@ class AlignedCorpus:
             if output and chosen == "beads" and self.source.is_dir():
                 for path in paths:
                     outputs.folder(path.parent)
-            inputs = [Path(doc.name) for each in self.alignments for doc in (each.source, each.target)]
+            inputs = [
+                Path(doc.name) for each in self.alignments for doc in (each.source, each.target)
+            ]
             check_writable(paths, inputs)
-            streams = [outputs.text(path) for path in paths] or [nullcontext(sys.stdout)]
+            streams = [outputs.text(path) for path in paths] or [outputs.text(None)]
             if chosen == "beads":
                 for alignment, opened in zip(self.alignments, streams, strict=True):
                     with opened as stream:

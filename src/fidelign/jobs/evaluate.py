@@ -46,4 +46,6 @@ def _bead_files(hypothesis: Path, reference: Path) -> list[tuple[Path, Path]]:
     golds = sorted(reference.rglob("*.gold")) or sorted(reference.rglob("*.beads"))
     if not golds:
         raise InputError(f"{reference} holds no .gold or .beads files")
-    return [(hypothesis / gold.relative_to(reference).with_suffix(".beads"), gold) for gold in golds]
+    return [
+        (hypothesis / gold.relative_to(reference).with_suffix(".beads"), gold) for gold in golds
+    ]

@@ -66,7 +66,12 @@ def train(
         raise InputError(f"{paths[0]}: {error}") from None
     trainer = Trainer(data, options, hardware, budget)
     report = TrainingReport(
-        len(data.training), len(data.dev), reconstruction_weight, seed, str(hardware), *trainer.run()
+        len(data.training),
+        len(data.dev),
+        reconstruction_weight,
+        seed,
+        str(hardware),
+        *trainer.run(),
     )
     source_lengths, target_lengths = data.training.source.lengths, data.training.target.lengths
     stored = storage.StoredModel(

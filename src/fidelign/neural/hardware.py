@@ -23,7 +23,7 @@ class Hardware:
 
     @classmethod
     def choose(cls, options: RuntimeOptions) -> "Hardware":
-        """Resolve ``auto``: CUDA when present, and bf16 where the processor computes it natively."""
+        """Resolve ``auto``: CUDA when present, and bf16 where the processor has it natively."""
         present = torch.cuda.is_available()
         if options.device == "cuda" and not present:
             raise FidelignError("torch finds no CUDA device. Use --device cpu")

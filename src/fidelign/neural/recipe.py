@@ -1,4 +1,4 @@
-"""The training settings that users need not choose. They were set on Multi30k's validation split."""
+"""The training settings that users need not choose. They were set on Multi30k's dev split."""
 
 import math
 
@@ -21,7 +21,9 @@ def merges(characters: int) -> int:
 
 def shape(source_pieces: int, target_pieces: int) -> Shape:
     """A network small enough to train on a CPU in minutes."""
-    return Shape(source_pieces, target_pieces, embedding=256, encoder=128, decoder=256, attention=128)
+    return Shape(
+        source_pieces, target_pieces, embedding=256, encoder=128, decoder=256, attention=128
+    )
 
 
 def batch_tokens(corpus_tokens: int, minutes: float, gpu: bool) -> int:

@@ -44,7 +44,9 @@ def check_destination(folder: Path) -> None:
         try:
             _read_description(folder)
         except InputError:
-            raise OutputError(f"{folder} holds another kind of model. Choose a new folder") from None
+            raise OutputError(
+                f"{folder} holds another kind of model. Choose a new folder"
+            ) from None
 
 
 def save(stored: StoredModel, folder: Path) -> None:

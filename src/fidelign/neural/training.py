@@ -72,7 +72,9 @@ class Trainer:
         started = reported = self._budget.elapsed()
         losses = []
         with self._hardware.workers(recipe.SHARDS) as pool:
-            while (done := self._updates - updates_before) < _LEAST_UPDATES or self._progress() < until:
+            while (
+                done := self._updates - updates_before
+            ) < _LEAST_UPDATES or self._progress() < until:
                 self._set_rates(done)
                 losses.append(self._update(pool, weight))
                 if self._budget.elapsed() - reported > _REPORT_SECONDS:
@@ -137,12 +139,16 @@ class Trainer:
         if not len(dev):
             return None, None
         log_p, log_r = score_pairs(self.model, dev, self._hardware).sum(0)
-        return math.exp(-log_p / dev.target.lengths.sum()), math.exp(-log_r / dev.source.lengths.sum())
+        return math.exp(-log_p / dev.target.lengths.sum()), math.exp(
+            -log_r / dev.source.lengths.sum()
+        )
 
 
 def _groups(part: nn.Module, reconstructs: bool) -> Iterator[dict[str, object]]:
     """Tables of pieces, other matrices, and vectors, each with their rate and decay."""
-    tables, matrices, vectors = [], [], []
+    tables: list[Tensor] = []
+    matrices: list[Tensor] = []
+    vectors: list[Tensor] = []
     for name, parameter in part.named_parameters():
         kind = tables if name.endswith("table") else matrices if parameter.ndim > 1 else vectors
         kind.append(parameter)

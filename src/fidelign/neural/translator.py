@@ -93,8 +93,8 @@ class Translator:
             yield from [pieces] if line.strip() else []
             return
         for sentence in split_sentences(line, self._stored.source_language):
-            parts = math.ceil(len(encode(sentence)) / (1.5 * longest + 10))
-            width = len(sentence) if parts == 1 else math.ceil(len(sentence) / parts) + 10
+            parts = math.ceil(len(encode(sentence)) / (1.25 * longest))
+            width = math.ceil(1.15 * len(sentence) / parts)
             yield from map(encode, textwrap.wrap(sentence, width, break_on_hyphens=False))
 
     def _translate(self, parts: list[list[int]], options: TranslateOptions) -> list[str]:

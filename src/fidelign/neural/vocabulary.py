@@ -19,7 +19,7 @@ class Embedding(nn.Module):
         self.table = nn.Parameter(torch.randn(pieces, width) * 0.5 / width**0.5)
 
     def forward(self, pieces: Tensor) -> Tensor:
-        scale = (pieces != PAD)[..., None] * self.table.shape[1] ** 0.5
+        scale: Tensor = (pieces != PAD)[..., None] * self.table.shape[1] ** 0.5
         return functional.embedding(pieces, self.table) * scale
 
 
@@ -55,7 +55,7 @@ class Softmax(nn.Module):
         """Cross-entropy with label smoothing, summed over the real positions."""
         real = (pieces != PAD).flatten().nonzero()[:, 0]
         rows, gold = readout.flatten(0, 1).index_select(0, real), pieces.flatten()[real]
-        loss: Tensor = _CrossEntropy.apply(rows, self.table, self.bias, gold, smoothing)
+        loss: Tensor = _CrossEntropy.apply(rows, self.table, self.bias, gold, smoothing)  # type: ignore[no-untyped-call]
         return loss
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fidelign.core.errors import InputError
+from fidelign.text.codes import LANGUAGE_CODE
 
 _ENDING = re.compile(r"(?:\.[^./]*)?(?:\.gz)?$")
-_LANGUAGE_MARK = re.compile(r"[._ -][a-z]{2,3}(?:[_-][a-z]{2})?$")
+_LANGUAGE_MARK = re.compile(rf"[._ -]{LANGUAGE_CODE}$")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 
 

@@ -44,4 +44,4 @@ def _in_company(chain: Places) -> Places:
     steps = np.diff(chain, axis=0)
     plausible = steps.max(axis=1) <= 2 * steps.min(axis=1) + 2
     runs = np.flatnonzero(plausible[:-2] & plausible[1:-1] & plausible[2:])
-    return chain[np.unique(runs[:, None] + np.arange(4))]
+    return chain.take(np.unique(np.add.outer(runs, np.arange(4))), axis=0)

@@ -28,7 +28,9 @@ class Band(NamedTuple):
         """The band in pieces of so many rows, which index the same table."""
         for at in range(0, len(self.low), rows):
             end = at + rows
-            yield Band(self.top + at, self.low[at:end], self.high[at:end], self.starts[at : end + 1])
+            yield Band(
+                self.top + at, self.low[at:end], self.high[at:end], self.starts[at : end + 1]
+            )
 
     def transposed(self) -> tuple[int, Places, Places]:
         """The first column, and each column's first and end row."""
@@ -60,11 +62,14 @@ def around(anchors: Places, centre: Places, radius: int, margin: int) -> Band:
     (top, left), (bottom, right) = anchors[0], anchors[-1]
     rows = np.arange(top, bottom + 1)
     before = anchors[np.maximum(np.searchsorted(anchors[:, 0], rows, side="left") - 1, 0)]
-    after = anchors[np.minimum(np.searchsorted(anchors[:, 0], rows, side="right"), len(anchors) - 1)]
+    after = anchors[
+        np.minimum(np.searchsorted(anchors[:, 0], rows, side="right"), len(anchors) - 1)
+    ]
     large = (after - before).min(axis=1) > 2 * radius
     low = np.where(large, np.maximum(before[:, 1], centre - radius), before[:, 1])
     high = np.where(large, np.minimum(after[:, 1], centre + radius), after[:, 1])
-    low[0], high[-1] = left, right
+    np.minimum.at(low, anchors[:, 0] - top, anchors[:, 1])
+    np.maximum.at(high, anchors[:, 0] - top, anchors[:, 1])
     low, high = np.minimum.accumulate(low[::-1])[::-1], np.maximum.accumulate(high)
     high[:-1] = np.maximum(high[:-1], low[1:])  # each row reaches the next
 

@@ -54,7 +54,9 @@ class Bitext:
 
     def corners(self, pair: int) -> Places:
         """The first and the last cell of a pair's lattice."""
-        return np.column_stack([side.firsts[pair : pair + 2] for side in (self.source, self.target)])
+        return np.column_stack(
+            [side.firsts[pair : pair + 2] for side in (self.source, self.target)]
+        )
 
     def beads(self, pair: int, path: Path) -> list[Bead]:
         """A path in the documents' own numbers. A blank segment between beads is a bead alone."""

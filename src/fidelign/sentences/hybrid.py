@@ -24,7 +24,8 @@ COMMON_SHAPES = lattice.shapes((1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2))
 ALL_SHAPES = lattice.shapes(
     *((a, b) for a in range(1, 7) for b in range(1, 7) if min(a, b) == 1 or a + b <= LONGEST)
 )
-PASSES = 4
+LEAST_PASSES, MOST_PASSES = 3, 8
+SETTLED = 0.01  # passes end when no more than this share of the beads is new
 SEARCHING_PASSES = 2  # these take their anchors from words; the rest, from the last pass's beads
 TRUSTED = 0.5  # the confidence from which a bead teaches the lexicon
 ANCHORING = 0.8  # and from which it anchors the next band
@@ -63,14 +64,23 @@ def passes(bitext: Bitext, tuning: Tuning, threads: int) -> Iterator[tuple[Score
     matches = trusted = [np.empty((0, 4), np.int64)] * len(bitext)
     # The work on a pair waits for its pieces, so the two need pools of their own.
     with ThreadPoolExecutor(threads) as by_pair, ThreadPoolExecutor(threads) as by_piece:
-        for number in range(PASSES):
-            weights, shapes = (tuning.later, ALL_SHAPES) if number else (tuning.first, COMMON_SHAPES)
+        for number in range(MOST_PASSES):
+            weights, shapes = (
+                (tuning.later, ALL_SHAPES) if number else (tuning.first, COMMON_SHAPES)
+            )
             scorer = Scorer(bitext, learn(bitext, matches, trusted), weights, shapes)
             redraft = partial(_draft, scorer, number < SEARCHING_PASSES, by_piece)
             drafts = done = list(by_pair.map(redraft, range(len(bitext)), drafts))
             yield scorer, done
-            matches = [draft.matches() for draft in done]
+            before, matches = matches, [draft.matches() for draft in done]
             trusted = [draft.matches(TRUSTED) for draft in done]
+            if number + 1 >= LEAST_PASSES and _share_new(matches, before) <= SETTLED:
+                return
+
+
+def _share_new(matches: list[Places], before: list[Places]) -> float:
+    now, then = (np.concatenate(beads)[:, 1::2] @ (2**32, 1) for beads in (matches, before))
+    return len(np.setdiff1d(now, then, assume_unique=True)) / max(len(now), 1)
 
 
 def _draft(scorer: Scorer, searching: bool, pool: Executor, pair: int, last: Draft | None) -> Draft:

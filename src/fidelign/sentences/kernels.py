@@ -121,7 +121,7 @@ def pool_leftovers(
     band: Band, posteriors: Scores, by_row: NDArray[np.float64], by_column: NDArray[np.float64]
 ) -> None:
     """Add the 1:0 beads to their row's total and the 0:1 to their column's, then give each that."""
-    _, low, high, starts = band
+    _, low, _, starts = band
     for spreading in range(2):
         for row in range(len(low)):
             for cell in range(starts[row], starts[row + 1]):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.evidence import boundaries
@@ -22,7 +23,7 @@ class Knowledge:
     source_joining: Scores  # [KINDS]
     target_joining: Scores
     agreement: Scores  # [KINDS, KINDS]
-    shapes: list[Scores]  # [a, b]: the log of that shape's frequency
+    shapes: list[NDArray[np.float64]]  # [a, b]: the log of that shape's frequency
 
 
 def learn(bitext: Bitext, matches: Sequence[Places], trusted: Sequence[Places]) -> Knowledge:
@@ -40,7 +41,7 @@ def learn(bitext: Bitext, matches: Sequence[Places], trusted: Sequence[Places]) 
     )
 
 
-def _shape_frequencies(beads: Places, prior: Scores) -> Scores:
+def _shape_frequencies(beads: Places, prior: NDArray[np.float64]) -> NDArray[np.float64]:
     counts = _PRIOR_BEADS * prior
     np.add.at(counts, (beads[:, 1] - beads[:, 0], beads[:, 3] - beads[:, 2]), 1)
     return counts / (len(beads) + _PRIOR_BEADS)

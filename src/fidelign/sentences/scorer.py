@@ -85,6 +85,8 @@ class Scorer:
         shortness = np.clip(np.log(np.median(length) / length), -1, 2)
         for count in range(2, LONGEST + 1):
             shortest = np.maximum(shortness[1:], shortness[:-1])
-            scores[1:, count] = scores[:-1, count - 1] + joined[:-1] + weights.joined_short * shortest
+            scores[1:, count] = (
+                scores[:-1, count - 1] + joined[:-1] + weights.joined_short * shortest
+            )
         scores += weights.length_rarity * lengths.rarity(side.ends, LONGEST)
         return scores.astype(np.float32)

@@ -9,8 +9,9 @@ import re
 
 import sentencex
 
-_QUOTES = "\"«»‹›“”„‚‘「」『』"
-_HIDDEN = re.compile(rf"[{_QUOTES}]|(?<!\w)['’]|['’](?!\w)")
+_QUOTES = '"«»‹›“”„‚‘「」『』'
+# Unusual spaces become plain ones too: sentencex panics on a no-break space in German.
+_HIDDEN = re.compile(rf"[{_QUOTES}]|[^\S ]|(?<!\w)['’]|['’](?!\w)")
 # A bracket is hidden too, unless it closes again soon.
 _BRACKETS = re.compile(r"\([^()]{0,200}\)|\[[^\[\]]{0,200}\]|([()\[\]])")
 _CLOSING = re.compile(rf"(?:[{_QUOTES}'’)\]]|\s[»›](?!\w))*")
@@ -38,7 +39,9 @@ def split_sentences(paragraph: str, language: str) -> list[str]:
         if not piece or found < 0:
             continue
         reached = found + len(piece)
-        closing = (_CLOSING_UNSPACED if piece[-1] in "。！？" else _CLOSING).match(paragraph, reached)
+        closing = (_CLOSING_UNSPACED if piece[-1] in "。！？" else _CLOSING).match(
+            paragraph, reached
+        )
         end = closing.end() if closing else reached
         if end > start and _is_boundary(paragraph, start, reached, end, language):
             sentences.append(paragraph[start:end].strip())

@@ -23,7 +23,7 @@ def stem_keys(points: Ids, starts: Places, table: Ids) -> tuple[Places, Places, 
 
     ``table`` has a row of role, code and length for each code point.
     """
-    keys = np.empty(2 * len(points), np.int64)
+    keys = np.empty(len(points), np.int64)
     counts = np.zeros(len(starts) - 1, np.int64)
     lengths = np.zeros(len(starts) - 1, np.int64)
     used = 0
@@ -54,14 +54,13 @@ def stem_keys(points: Ids, starts: Places, table: Ids) -> tuple[Places, Places, 
             elif role == LETTER:
                 if size < STEM_LETTERS and code != last:  # a doubled letter counts once
                     key, size = (key + code) * _MIX, size + 1
-            elif role >= IDEOGRAPH or role == PUNCTUATION:
-                if role in (IDEOGRAPH, PUNCTUATION):
-                    keys[used] = code * 4 + (MARK if role == PUNCTUATION else WORD)
-                    used += 1
-                if role != PUNCTUATION and (before_last if role == UNSPACED_LETTER else last):
-                    third = before_last if role == UNSPACED_LETTER else 0
-                    keys[used] = ((third * _MIX + last) * _MIX + code) * 4 + WORD
-                    used += 1
+            elif role in (IDEOGRAPH, PUNCTUATION):
+                keys[used] = code * 4 + (MARK if role == PUNCTUATION else WORD)
+                used += 1
+            elif (role == SYLLABLE and last) or (role == UNSPACED_LETTER and before_last):
+                third = before_last if role == UNSPACED_LETTER else 0
+                keys[used] = ((third * _MIX + last) * _MIX + code) * 4 + WORD
+                used += 1
             before_last, last = last, code
         counts[sentence] = used - first
     return keys[:used].copy(), counts, lengths
@@ -97,7 +96,7 @@ def number_stems(keys: Places, starts: Places) -> tuple[Ids, Places, NDArray[np.
 
 @njit(cache=True, nogil=True)
 def invert(bags: Ragged, spans: Places, stems: int) -> Ragged:
-    """For each stem, in order, the spans that hold it. A span is a row of first and end sentence."""
+    """For each stem, in order, the spans that hold it. A span is a first and an end sentence."""
     values, starts = bags
     found = np.zeros(stems + 1, np.int64)
     rows = np.empty(0, np.int32)
@@ -213,26 +212,3 @@ def link(
                     stem = source.values[suitor[other]]
                     source_links[suitor[other]], target_links[at] = other, stem
                     counts[stem, tried[suitor[other]] - 1] += 1
-
-
-@njit(cache=True, nogil=True)
-def local_rarity(postings: Ragged, starts: Places, radius: int, share: float) -> Scores:
-    """For each posting, one over its stem's rate per token.
-
-    The rate is a mixture: ``share`` from the sentences within ``radius``, the rest from all text.
-    """
-    sentences, bounds = postings
-    rarity = np.empty(len(sentences), np.float32)
-    for stem in range(len(bounds) - 1):
-        left = right = bounds[stem]
-        overall = (bounds[stem + 1] - bounds[stem]) / max(starts[-1], 1)
-        for at in range(bounds[stem], bounds[stem + 1]):
-            first = max(sentences[at] - radius, 0)
-            end = min(sentences[at] + radius + 1, len(starts) - 1)
-            while sentences[left] < first:
-                left += 1
-            while right < bounds[stem + 1] and sentences[right] < end:
-                right += 1
-            nearby = (right - left) / (starts[end] - starts[first])
-            rarity[at] = 1 / (share * nearby + (1 - share) * overall)
-    return rarity

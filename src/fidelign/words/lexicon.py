@@ -9,13 +9,12 @@ from fidelign.words.ragged import Ids, Places, Ragged, Scores, offsets
 from fidelign.words.stems import Stems
 
 # These were chosen on the development sets.
-PARTNERS = 6  # candidate translations for each stem
+PARTNERS = 3  # candidate translations for each stem
 THRESHOLD = 4.0  # the least log-likelihood ratio of a candidate, in nats
-DISCOUNT = 0.5  # taken from each count of links
+DISCOUNT = 0.9  # taken from each count of links
 PRIOR_COUNT = 2.0  # how many occurrences the prior is worth
 # The prior chance that a word, short word, number or mark recurs unchanged in the translation.
 RECURS = np.array([0.6, 0.15, 0.85, 0.5], np.float32)
-NEARBY, NEARBY_SHARE = 15, 0.3  # a stem's chance rate comes partly from the sentences around it
 
 
 class Index(NamedTuple):
@@ -23,7 +22,6 @@ class Index(NamedTuple):
 
     bags: Ragged
     postings: Ragged  # for each stem, its sentences
-    rarity: Scores  # for each posting, one over the stem's chance rate there
 
 
 class Translations(NamedTuple):
@@ -49,8 +47,7 @@ class Lexicon(NamedTuple):
 def index(bags: Ragged, stems: int) -> Index:
     """Index the sentences of one language."""
     sentences = np.arange(len(bags.starts) - 1)
-    postings = kernels.invert(bags, np.column_stack([sentences, sentences + 1]), stems)
-    return Index(bags, postings, kernels.local_rarity(postings, bags.starts, NEARBY, NEARBY_SHARE))
+    return Index(bags, kernels.invert(bags, np.column_stack([sentences, sentences + 1]), stems))
 
 
 def learn_lexicon(stems: Stems, beads: Places) -> Lexicon:
@@ -64,7 +61,7 @@ def learn_lexicon(stems: Stems, beads: Places) -> Lexicon:
         np.bincount(bags.values, minlength=size) for bags in (stems.source, stems.target)
     )
     balance = np.minimum(source_count, target_count) / np.maximum(source_count, target_count)
-    recurs = RECURS[stems.kinds] * balance
+    recurs = (RECURS[stems.kinds] * balance).astype(np.float32)
     partners, strengths = _candidates(stems, beads, recurs)
 
     counts = np.zeros(partners.shape, np.float32)
@@ -78,7 +75,7 @@ def learn_lexicon(stems: Stems, beads: Places) -> Lexicon:
     counts[:, 1:] -= DISCOUNT
     counts[:, 0] += PRIOR_COUNT * recurs
     source, rank = np.nonzero(counts > 0)
-    target, counts = partners[source, rank], counts[source, rank]
+    target, counts = partners[source, rank].astype(np.int64), counts[source, rank]
     return Lexicon(
         _translations(source, target, counts, stems.source, source_links, size),
         _translations(target, source, counts, stems.target, target_links, size),
@@ -108,7 +105,7 @@ def _candidates(stems: Stems, beads: Places, recurs: Scores) -> tuple[Ids, Score
 
 
 def _translations(
-    stems: Ids, partners: Ids, counts: Scores, bags: Ragged, links: Ids, size: int
+    stems: Places, partners: Places, counts: Scores, bags: Ragged, links: Ids, size: int
 ) -> Translations:
     order = np.argsort(stems, kind="stable")
     starts = offsets(np.bincount(stems, minlength=size))

@@ -1,8 +1,8 @@
 """Sentences as bags of stems, in any script and with no knowledge of the language.
 
 A stem is a word's first letters without case or accents, a number, or a telling punctuation
-mark. Scripts without spaces give short runs of characters instead. Both languages share one
-vocabulary, so a cognate or a number is simply the same stem on both sides.
+mark. Scripts without spaces give single ideographs, pairs of kana or triples of letters instead.
+Both languages share one vocabulary, so a cognate or a number is the same stem on both sides.
 """
 
 import unicodedata

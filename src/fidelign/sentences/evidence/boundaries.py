@@ -39,7 +39,7 @@ _SMOOTHING = 8.0  # boundaries' worth of "this kind says nothing"
 def classify(sentences: Sequence[str], paragraph_ends: NDArray[np.bool_]) -> Ids:
     """The kind of each boundary, the one before the first sentence included."""
     kinds = np.zeros(len(sentences) + 1, np.int32)
-    kinds[1:] = [_ending(text[-6:]) for text in sentences]
+    kinds[1:] = [_ending(text[-5:]) for text in sentences]
     kinds[:-1] |= np.array([_opening(text[0]) for text in sentences], np.int32)
     kinds[1:][paragraph_ends] |= PARAGRAPH
     return kinds
@@ -65,7 +65,7 @@ def joining_odds(kinds: Ids, spans: Places) -> Scores:
     cut = np.bincount(kinds[spans[:, 1]], minlength=KINDS)
     usual = (joined.sum() + 1) / (joined.sum() + cut.sum() + 2)
     odds = (joined / usual + _SMOOTHING) / (cut / (1 - usual) + _SMOOTHING)
-    return np.log(odds).astype(np.float32)
+    return np.asarray(np.log(odds), np.float32)
 
 
 def learnt_agreement(source_kinds: Ids, target_kinds: Ids) -> Scores:

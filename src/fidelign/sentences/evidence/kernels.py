@@ -109,7 +109,7 @@ def add_words(
     top, low, _, starts = band
     first_end, reach_low, reach_high = reach
     (partners, entries), counts, totals, links = translations
-    (_, sizes), (postings, bounds), rarity = other
+    (_, sizes), (postings, bounds) = other
     most = 1
     for shape in range(len(shapes)):
         most = max(most, shapes[shape, 0], shapes[shape, 1])
@@ -135,9 +135,10 @@ def add_words(
                 if chance < 0.02:
                     continue
                 miss -= chance
+                rate = (bounds[partner + 1] - bounds[partner]) / sizes[-1]
                 posting = _seek(postings, bounds[partner], bounds[partner + 1], left)
                 while posting < bounds[partner + 1] and postings[posting] < right:
-                    lift[most + 1 + postings[posting] - left] += chance * rarity[posting]
+                    lift[most + 1 + postings[posting] - left] += chance / rate
                     posting, hit = posting + 1, True
             missed += math.log(miss)
             if not hit:

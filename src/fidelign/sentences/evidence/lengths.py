@@ -13,6 +13,7 @@ from fidelign.words.ragged import Places, Scores
 
 USUAL_SPREAD = 1.0  # about the mean deviation on the development sets
 _PRIOR_BEADS = 10
+_PLAUSIBLE = 1.6  # the widest ratio between a text and its whole translation
 
 
 class LengthModel(NamedTuple):
@@ -23,15 +24,18 @@ class LengthModel(NamedTuple):
 
 
 def guess(source_ends: Places, target_ends: Places, anchors: Places) -> LengthModel:
-    """A model from the stretches between anchors, before anything is aligned."""
-    sentences = np.diff(anchors, axis=0)
+    """A model from the stretches between anchors, before anything is aligned.
+
+    Lengths are counted so that the ratio is near 1 in any two scripts. A stretch far from that
+    holds a gap. If all do, the mean sentence may be the better guide.
+    """
     x, y = np.diff(source_ends[anchors[:, 0]]), np.diff(target_ends[anchors[:, 1]])
-    # A stretch with far more sentences on one side holds a gap, and says nothing of the ratio.
-    whole = (sentences.max(axis=1) <= 2 * sentences.min(axis=1)) & (x > 0)
-    if not whole.any():
-        rows, columns = sentences.sum(axis=0)
-        return LengthModel(float(y.sum() / columns / (x.sum() / rows)), USUAL_SPREAD)
-    return LengthModel(float(y[whole].sum() / x[whole].sum()), USUAL_SPREAD)
+    whole = np.maximum(x, y) < _PLAUSIBLE * np.minimum(x, y)
+    if whole.any():
+        return LengthModel(float(y[whole].sum() / x[whole].sum()), USUAL_SPREAD)
+    rows, columns = anchors[-1] - anchors[0]
+    ratios = float(y.sum() / x.sum()), float(y.sum() / columns / (x.sum() / rows))
+    return LengthModel(min(ratios, key=lambda ratio: abs(math.log(ratio))), USUAL_SPREAD)
 
 
 def estimate(

@@ -1,0 +1,62 @@
+import random
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import fidelign
+from fidelign.cli.main import run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+NUMBERS = dict(
+    zip(
+        ["eins", "zwei", "drei", "vier", "fünf", "sechs", "sieben", "acht"],
+        ["one", "two", "three", "four", "five", "six", "seven", "eight"],
+        strict=True,
+    )
+)
+
+
+@pytest.fixture(scope="session")
+def example():
+    return Path(__file__).parents[1] / "example"
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process: its exit status, standard output and standard error."""
+
+    def call(*arguments):
+        status = run([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def toy_pairs():
+    """Distinct lists of German numbers, with the English ones in reverse order."""
+    chance = random.Random(0)
+    lists = {tuple(chance.sample(list(NUMBERS), chance.randint(2, 5))): 0 for _ in range(2500)}
+    return [(" ".join(words), " ".join(NUMBERS[w] for w in words[::-1])) for words in lists]
+
+
+@pytest.fixture(scope="session")
+def toy_model(toy_pairs, tmp_path_factory):
+    """A model of the toy task that has not seen the first 50 pairs.
+
+    Its updates are counted, not timed, so that a slow machine learns as much as a fast one.
+    """
+    from fidelign.neural import recipe
+
+    folder = tmp_path_factory.mktemp("toy")
+    corpus = folder / "toy.tsv"
+    corpus.write_text("".join(f"{s}\t{t}\n" for s, t in toy_pairs[50:]), "utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(recipe, "most_updates", lambda *_: 300)
+        patch.setattr(recipe, "batch_tokens", lambda *_: 150)
+        patch.setattr(recipe, "shape", lambda *pieces: recipe.Shape(*pieces, 64, 32, 64, 32))
+        fidelign.train(corpus, folder / "model", langs=("de", "en"))
+    return folder / "model"

@@ -1,0 +1,187 @@
+"""The command line: its outputs, its errors and its process."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+COMMAND = [sys.executable, "-m", "fidelign"]
+
+
+@pytest.fixture
+def here(example, tmp_path, monkeypatch):
+    """A working folder with the example, some bad files and an earlier result."""
+    shutil.copytree(example, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "empty").write_text(" \n")
+    (tmp_path / "binary").write_bytes(bytes(range(256)) * 20)
+    (tmp_path / "cut.gz").write_bytes(b"\x1f\x8b\x08")
+    (tmp_path / "old.tsv").write_text("alt\told\nneu\tnew\n")
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/model.json").write_text("{}")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def test_every_output_format_holds_the_same_pairs(cli, here):
+    status, out, err = cli("align", "de", "en")
+    rows = [line.split("\t") for line in out.splitlines()]
+    assert status == 0
+    assert rows[0][:2] == ["Die Fähre", "The ferry"]
+    assert f"{len(rows)} sentence pairs from 3 document pairs" in err
+
+    cli("align", "de", "en", "-o", "corpus", "--to", "lines")
+    for column, name in enumerate(("corpus.de", "corpus.en")):
+        assert (here / name).read_text("utf-8").splitlines() == [row[column] for row in rows]
+    cli("align", "de", "en", "-o", "corpus.tmx", "--langs", "de-CH", "en-GB")
+    assert (here / "corpus.tmx").read_text("utf-8").count('<tuv xml:lang="de-CH">') == len(rows)
+    cli("align", "de", "en", "-o", "beads", "--to", "beads")
+    beads = "".join((here / f"beads/{n}.beads").read_text() for n in ("ferry", "mill", "winter"))
+    confidences = [line.split(":")[2] for line in beads.splitlines() if "[]" not in line]
+    assert confidences == [row[2] for row in rows]
+
+    sure = cli("align", "de", "en", "--min-confidence", "0.9805")[1].splitlines()
+    assert sure == ["\t".join(row) for row in rows if float(row[2]) > 0.9805]
+    assert 0 < len(sure) < len(rows)
+    assert (
+        json.loads(cli("evaluate", "beads", "--reference", "beads", "--json")[1])["lax"]["f1"] == 1
+    )
+
+
+def test_a_folder_s_odd_files_are_skipped_and_listed(cli, here):
+    shutil.copy("binary", "de/mill.txt")
+    shutil.copy("new.de", "de/alone.txt")
+    status, out, err = cli("align", "de", "en")
+    assert status == 0
+    assert "The ferry" in out
+    assert "alone.txt has no partner" in err
+    assert "mill.txt is not a text file" in err
+
+
+def test_translate_and_score(cli, here, toy_model):
+    (here / "in").write_text("eins zwei\n\ndrei vier\n")
+    (here / "out").write_text("two one\n\nsix six six\n")
+    assert cli("translate", toy_model, "in", "--beam", "3", "--no-rerank")[:2] == (
+        0,
+        "two one\n\nfour three\n",
+    )
+    rows = [
+        list(map(float, line.split("\t")))
+        for line in cli("score", toy_model, "in", "out")[1].splitlines()
+    ]
+    assert [len(row) for row in rows] == [3, 3, 3]
+    assert rows[0][0] > rows[2][0]
+    piped = subprocess.run(
+        [*COMMAND, "translate", toy_model], input="fünf acht".encode(), capture_output=True
+    )
+    assert (piped.stdout, piped.stderr) == (b"eight five\n", b"")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("align missing new.en -o old.tsv", "missing does not exist"),
+        ("align empty new.en -o old.tsv", "empty is empty"),
+        ("align new.de binary -o old.tsv", "binary is not a text file"),
+        ("align cut.gz new.en -o old.tsv", "cut.gz is not a whole gzip file"),
+        ("align de new.en -o old.tsv", "two files or two folders"),
+        ("align de other -o old.tsv", "no file in de has the name"),
+        ("align new.de new.en -o nowhere/out.tsv", "there is no folder nowhere"),
+        ("align new.de new.en -o old.tsv/out.tsv", "cannot write"),
+        ("align new.de new.en -o de", "it is a folder"),
+        ("align new.de new.en -o new.en", "new.en is also an input"),
+        ("align new.de new.en -o new --to lines", "new.de is also an input"),
+        ("align de en -o en/mill.txt", "mill.txt is also an input"),
+        ("align de en -o old.tsv --to beads", "old.tsv is a file"),
+        ("train new.de old.tsv -o model", "new.de has 5 lines and old.tsv has 2"),
+        ("train new.de -o model", "no tab between source and target"),
+        ("train binary -o model", "binary is not a text file"),
+        ("train old.tsv -o model --dev new.de missing", "missing does not exist"),
+        ("train old.tsv -o old.tsv", "old.tsv is a file"),
+        ("train old.tsv -o other", "another kind of model"),
+        ("translate missing new.de -o old.tsv", "missing does not exist"),
+        ("translate de new.de -o old.tsv", "de is not a Fidelign model"),
+        ("translate de new.de -o new.de", "new.de is also an input"),
+        ("score de new.de old.tsv", "not line-parallel"),
+        ("evaluate new.en --reference old.tsv", "not line-parallel"),
+        ("evaluate new.en --reference empty", "empty is empty"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_nothing(cli, here, command, message):
+    before = snapshot(here)
+    status, out, err = cli(*command.split())
+    assert (status, out) == (1, "")
+    assert err.startswith("error: ")
+    assert err.count("\n") == 1
+    assert message in err
+    assert snapshot(here) == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "frobnicate",
+        "align de",
+        "align de en --to pdf",
+        "align de en -o out.xlsx",
+        "align de en --to lines",
+        "align de en --threads 0",
+        "align de en --langs ../de en",
+        "train old.tsv",
+        "train old.tsv -o model --minutes nan",
+        "train old.tsv old.tsv old.tsv -o model",
+        "translate model new.de --beam 0",
+    ],
+)
+def test_wrong_usage_exits_2(cli, here, command):
+    status, out, err = cli(*command.split())
+    assert (status, out, err.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize("command", ["--help", "align --help", "train --help"])
+def test_help_loads_nothing_heavy(command):
+    arguments = [sys.executable, "-X", "importtime", "-m", "fidelign", *command.split()]
+    result = subprocess.run(arguments, capture_output=True, encoding="utf-8", check=True)
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "Usage" in result.stdout
+    assert "cyclopts" in imported
+    assert not imported & {"numpy", "numba", "torch"}
+
+
+def test_without_torch_the_install_line_is_printed(here):
+    program = "import sys; sys.modules['torch'] = None; import fidelign.__main__"
+    arguments = [sys.executable, "-c", program, "train", "old.tsv", "-o", "model"]
+    result = subprocess.run(arguments, capture_output=True, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert 'pip install ".[neural]"' in result.stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes")
+def test_a_closed_pipe_ends_quietly(here):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = subprocess.run([*COMMAND, "align", "de", "en"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_ctrl_c_during_training_keeps_the_earlier_model(here, toy_model):
+    shutil.copytree(toy_model, "model")
+    before = snapshot(here)
+    with subprocess.Popen(
+        [*COMMAND, "train", "new.de", "new.en", "-o", "model"],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert b"weights" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == (b"interrupted\n", 130)
+    assert snapshot(here) == before

@@ -1,0 +1,155 @@
+import csv
+import gzip
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fidelign import InputError, SentencePair
+from fidelign.core.corpus import Corpus
+from fidelign.core.files import Outputs
+from fidelign.formats.plain import read_lines
+from fidelign.formats.table import FORMATS, read_corpus
+
+PAIRS = [("Grüße aus Köln.", "Greetings from Cologne."), ('"Ja", sagte er.', '"Yes," he said.')]
+ROWS = "".join(f"{source}\t{target}\n" for source, target in PAIRS)
+
+
+def read(path, *more, languages=None):
+    return [pair[:2] for pair in read_corpus([path, *more], languages).pairs]
+
+
+def write(path, pairs):
+    corpus = Corpus([SentencePair(*pair, 0.5) for pair in pairs], ("de", "en"))
+    with Outputs() as outputs, outputs.text(path) as stream:
+        FORMATS[path.name.split(".")[1]].write(corpus, stream)
+    return path
+
+
+cells = st.text("ab ü汉\"'<&>;,=", min_size=1, max_size=8).map(lambda text: f"{text}.".strip())
+
+
+@given(
+    st.lists(st.tuples(cells, cells), min_size=1, max_size=5), st.sampled_from(["tsv", "tmx.gz"])
+)
+def test_what_is_written_reads_back(tmp_path_factory, pairs, ending):
+    assert read(write(tmp_path_factory.mktemp("pairs") / f"c.{ending}", pairs)) == pairs
+
+
+def test_text_stays_text_in_tmx(tmp_path):
+    tree = ElementTree.parse(write(tmp_path / "c.tmx", [("<b>a</b> & ]]>", "bell\x07 &amp;")]))
+    assert [segment.text for segment in tree.iter("seg")] == ["<b>a</b> & ]]>", "bell  &amp;"]
+    assert [list(tuv.attrib.values()) for tuv in tree.iter("tuv")] == [["de"], ["en"]]
+
+
+def test_a_tab_or_line_break_in_a_cell_becomes_a_space(tmp_path):
+    assert write(tmp_path / "c.tsv", [("a\tb", "c\nd\u2028e")]).read_text() == "a b\tc d e\t0.500\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends(tmp_path, example, encoding, newline):
+    text = (example / "de/mill.txt").read_text("utf-8")
+    (tmp_path / "a.gz").write_bytes(gzip.compress(text.replace("\n", newline).encode(encoding)))
+    assert read_lines(tmp_path / "a.gz") == text.splitlines()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ROWS.rstrip(),
+        "\n" + ROWS.replace("\n", "\n\t\n\n"),
+        "Source\tTarget\n" + ROWS,
+        "My corpus\n\nde\ten-GB\tnote\n" + ROWS,
+        "My corpus\t\t\n\t\t\nGerman\tEnglish\t\n" + ROWS,
+        ROWS.replace("\n", "\t0.9\tchecked\n"),
+    ],
+)
+def test_a_table_as_people_save_it(tmp_path, text):
+    (tmp_path / "c.tsv").write_text(text, "utf-8")
+    assert read(tmp_path / "c.tsv") == PAIRS
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_spreadsheet_s_quoting(tmp_path, quoting):
+    pairs = [*PAIRS, ("Zwei\nZeilen", "Two\tcells")]
+    with (tmp_path / "c.tsv").open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, "excel-tab", quoting=quoting).writerows(pairs)
+    assert read(tmp_path / "c.tsv") == pairs
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [("Er ging.", "He left."), ('"Komm her."', '"Come here."')],
+        [('"Komm her.', '"Come here.'), ("Sofort.", "At once."), ('Bitte."', 'Please."')],
+        [('"Komm her.', "Come here."), ('Bitte."', "Please.")],
+        [("No", "No"), ("Sí", "Yes")],
+    ],
+)
+def test_our_own_tables_are_never_mistaken_for_a_spreadsheet_s(tmp_path, pairs):
+    assert read(write(tmp_path / "c.tsv", pairs)) == pairs
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a;b\nc;d\n", "no tab between"),
+        (ROWS + "a lone cell\n" + ROWS, "line 3: no tab"),
+        ("1\tEins\tOne\n2\tZwei\tTwo\n", "first column holds no text"),
+    ],
+)
+def test_an_unusable_table_names_the_cause(tmp_path, text, message):
+    (tmp_path / "c.tsv").write_text(text, "utf-8")
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / "c.tsv")
+
+
+def test_parallel_files_keep_blank_lines_in_place(tmp_path):
+    (tmp_path / "a").write_text("eins\n\ndrei\u2028vier\n\n\n", "utf-8")
+    (tmp_path / "b").write_text("one\ntwo\nthree")
+    assert read(tmp_path / "a", tmp_path / "b") == [
+        ("eins", "one"),
+        ("", "two"),
+        ("drei\u2028vier", "three"),
+    ]
+
+
+def test_tmx_languages_and_inline_codes(tmp_path):
+    path = tmp_path / "c.TMX"
+    path.write_text(
+        '<tmx><header srclang="EN-us"/><body><tu><tuv xml:lang="fr"><seg>Oui</seg></tuv>'
+        '<tuv xml:lang="de"><note>n</note><seg><hi>Ja</hi> doch</seg></tuv><tuv xml:lang="en-US">'
+        "<seg><bpt i='1'>&lt;b></bpt>Yes<ept i='1'>&lt;/b></ept>!</seg></tuv></tu></body></tmx>"
+    )
+    assert read(path, languages=("EN", "de")) == [("Yes!", "Ja doch")]
+    with pytest.raises(InputError, match="Choose two"):
+        read(path)
+
+
+def test_tmx_never_loads_an_external_entity(tmp_path):
+    (tmp_path / "private").write_text("private")
+    (tmp_path / "c.tmx").write_text(
+        f'<!DOCTYPE tmx [<!ENTITY e SYSTEM "{(tmp_path / "private").as_uri()}">]><tmx><body><tu>'
+        '<tuv xml:lang="a"><seg>&e;</seg></tuv><tuv xml:lang="b"><seg>x</seg></tuv>'
+        "</tu></body></tmx>"
+    )
+    with pytest.raises(InputError, match="not well-formed"):
+        read(tmp_path / "c.tmx")
+
+
+def test_a_failure_while_writing_leaves_things_as_they_were(tmp_path):
+    (tmp_path / "first").write_text("old")
+
+    def write_and_fail():
+        with Outputs() as outputs:
+            outputs.folder(tmp_path / "new/deep")
+            for name in ("first", "new/deep/second"):
+                with outputs.text(tmp_path / name) as stream:
+                    stream.write("new")
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_and_fail()
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("first", "old")]
