@@ -93,7 +93,7 @@ class Translator:
             yield from [pieces] if line.strip() else []
             return
         for sentence in split_sentences(line, self._stored.source_language):
-            parts = math.ceil(len(encode(sentence)) / (1.25 * longest))
+            parts = math.ceil(len(encode(sentence)) / longest)
             width = math.ceil(1.15 * len(sentence) / parts)
             yield from map(encode, textwrap.wrap(sentence, width, break_on_hyphens=False))
 

@@ -1,0 +1,61 @@
+"""Quality floors on public data. Run from the repository: python .ci/floors.py SHARED_FOLDER"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from lxml import etree
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from benchmarks import sentences, translation
+from benchmarks.measure import FIDELIGN, evaluate, measure
+
+LEAST_F1 = {"textberg/test": 0.90, "mac/test": 0.89, "hu1984/test": 0.98, "bible/30k": 0.97}
+MOST_MEGABYTES = 600
+# Low enough for a machine of half the speed, far above a model that ignores its source.
+MINUTES, LEAST_BLEU = 2, 22
+
+
+def checks(shared: Path, work: Path) -> Iterator[tuple[str, bool]]:
+    data = shared / "data"
+    sentences.warm_up(work)
+    for name, floor in LEAST_F1.items():
+        gold, found = data / "sentences" / name, work / name
+        cost = sentences.run_fidelign(gold, found, together=True)
+        coarse = ["--coarse"] * name.startswith("bible")
+        ours = evaluate(found, gold, *coarse)
+        yield f"{name}: F1 {ours['strict']['f1']:.4f} >= {floor}", ours["strict"]["f1"] >= floor
+        yield f"{name}: {cost.megabytes:.0f} MB < {MOST_MEGABYTES}", cost.megabytes < MOST_MEGABYTES
+        scorer = [sys.executable, shared / "tools/score_beads.py", gold, found, "--json", *coarse]
+        theirs = json.loads(subprocess.check_output(scorer))
+        figures = ((ours[kind][n], theirs[f"{n}_{kind}"]) for kind in ours for n in ours[kind])
+        yield f"{name}: the standard scorer agrees", all(abs(a - b) < 1e-9 for a, b in figures)
+
+    translation.unpack(data, work)
+    measure(*FIDELIGN, "align", "book.de", "book.en", "-o", "corpus.tmx", folder=work)
+    tree = etree.parse(work / "corpus.tmx")
+    yield "the TMX is valid", etree.DTD(data / "formats/tmx14/tmx14.dtd").validate(tree)
+    units = len(tree.findall("body/tu"))
+    yield f"Multi30k as running text: {units:,} pairs >= 28,000", units >= 28_000
+
+    measure(*FIDELIGN, "train", "corpus.tmx", "-o", "model", "--minutes", MINUTES, folder=work)
+    measure(*FIDELIGN, "translate", "model", "val.de", "-o", "val.out", folder=work)
+    bleu = evaluate(work / "val.out", work / "val.en")["bleu"]["score"]
+    yield f"{MINUTES} minutes of training: dev BLEU {bleu:.1f} >= {LEAST_BLEU}", bleu >= LEAST_BLEU
+
+
+def main() -> None:
+    failures = 0
+    with tempfile.TemporaryDirectory() as work:
+        for description, passed in checks(Path(sys.argv[1]).resolve(), Path(work)):
+            print("ok    " if passed else "FAILED", description, flush=True)
+            failures += not passed
+    sys.exit(failures > 0)
+
+
+if __name__ == "__main__":
+    main()
