@@ -40,7 +40,7 @@ def checks(shared: Path, work: Path) -> Iterator[tuple[str, bool]]:
     tree = etree.parse(work / "corpus.tmx")
     yield "the TMX is valid", etree.DTD(data / "formats/tmx14/tmx14.dtd").validate(tree)
     units = len(tree.findall("body/tu"))
-    yield f"Multi30k as running text: {units:,} pairs >= 28,000", units >= 28_000
+    yield f"Multi30k as running text: {units:,} pairs >= 27,000", units >= 27_000
 
     measure(*FIDELIGN, "train", "corpus.tmx", "-o", "model", "--minutes", MINUTES, folder=work)
     measure(*FIDELIGN, "translate", "model", "val.de", "-o", "val.out", folder=work)

@@ -63,7 +63,10 @@ def test_encodings_and_line_ends(tmp_path, example, encoding, newline):
         "Source\tTarget\n" + ROWS,
         "My corpus\n\nde\ten-GB\tnote\n" + ROWS,
         "My corpus\t\t\n\t\t\nGerman\tEnglish\t\n" + ROWS,
+        "My corpus\t\n\t\n" + ROWS,
         ROWS.replace("\n", "\t0.9\tchecked\n"),
+        "".join(f"\t{n}\t{source}\t{target}\n" for n, (source, target) in enumerate(PAIRS)),
+        "note\tTarget\tSource\n" + "".join(f"ok\t{target}\t{source}\n" for source, target in PAIRS),
     ],
 )
 def test_a_table_as_people_save_it(tmp_path, text):
@@ -72,10 +75,11 @@ def test_a_table_as_people_save_it(tmp_path, text):
 
 
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
-def test_a_spreadsheet_s_quoting(tmp_path, quoting):
+@pytest.mark.parametrize("separator", "\t;,")
+def test_a_spreadsheet_s_quoting(tmp_path, quoting, separator):
     pairs = [*PAIRS, ("Zwei\nZeilen", "Two\tcells")]
     with (tmp_path / "c.tsv").open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream, "excel-tab", quoting=quoting).writerows(pairs)
+        csv.writer(stream, delimiter=separator, quoting=quoting).writerows(pairs)
     assert read(tmp_path / "c.tsv") == pairs
 
 
@@ -95,9 +99,9 @@ def test_our_own_tables_are_never_mistaken_for_a_spreadsheet_s(tmp_path, pairs):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a;b\nc;d\n", "no tab between"),
+        ("Prose, no more.\nIt has commas, here, and there.\n", "no tab between"),
         (ROWS + "a lone cell\n" + ROWS, "line 3: no tab"),
-        ("1\tEins\tOne\n2\tZwei\tTwo\n", "first column holds no text"),
+        ("de\ten\n", "no pairs below its header"),
     ],
 )
 def test_an_unusable_table_names_the_cause(tmp_path, text, message):

@@ -1,26 +1,23 @@
 """Sentence pairs as rows of source, target and confidence, with tabs between."""
 
-import csv
-import io
 import re
-from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
 from fidelign.core.corpus import Corpus, Languages, SentencePair
 from fidelign.core.errors import InputError
-from fidelign.formats.plain import one_line, read_text
+from fidelign.formats.plain import one_line
+from fidelign.formats.rows import read_rows
 from fidelign.text.codes import LANGUAGE_CODE
 
-_QUOTED_CELL = r'"(?:[^"]|"")*+"'
-# A whole file as spreadsheets write it: any cell with a quotation mark in it is quoted.
-_SPREADSHEET = re.compile(rf'(?:(?:{_QUOTED_CELL}|[^"\t\n]*+)(?:[\t\n]|\Z))*+')
-_HEADING = re.compile(
-    r"(?:source|target|src|tgt|trg|original|translation)(?:[ _](?:text|sentence|segment))?"
-    r"|english|german|french|spanish|italian|portuguese|dutch|russian|chinese|japanese|korean"
-    rf"|deutsch|englisch|français|anglais|español|{LANGUAGE_CODE}",
-    re.IGNORECASE,
+_SOURCE = re.compile(r"(?:source|src|original)(?:[ _](?:text|sentence|segment))?")
+_TARGET = re.compile(r"(?:target|tgt|trg|translation)(?:[ _](?:text|sentence|segment))?")
+_LANGUAGE = re.compile(
+    r"english|german|french|spanish|italian|portuguese|dutch|russian|chinese|japanese|korean"
+    rf"|deutsch|englisch|français|anglais|español|{LANGUAGE_CODE}"
 )
+_TOP = 20  # rows that may be empty, titles or a header
 
 
 def write_tsv(corpus: Corpus, stream: TextIO) -> None:
@@ -31,43 +28,51 @@ def write_tsv(corpus: Corpus, stream: TextIO) -> None:
 
 
 def read_tsv(path: Path, languages: Languages | None = None) -> Corpus:
-    """The first two columns. Empty rows, a header and titles above the table are passed over."""
-    rows = [(number, cells) for number, cells in _rows(read_text(path)) if any(cells)]
-    widths = Counter(len(cells) > 1 for _, cells in rows)
-    if widths[True] < widths[False] - 3 or not widths[True]:
-        raise InputError(
-            f"{path} has no tab between source and target. "
-            "Save it as tab-separated text, or give two line-parallel files"
-        )
-    first = next(at for at, (_, cells) in enumerate(rows) if len(cells) > 1)
-    for at, (_, cells) in enumerate(rows[first : first + 5], first):
-        if len(cells) > 1 and all(cells[:2]):
-            if all(map(_HEADING.fullmatch, cells[:2])) and cells[0].lower() != cells[1].lower():
-                first = at + 1
-            break
-    rows = rows[first:]
+    """The columns that a header names, or else the first two that hold text.
+
+    Empty rows, the header and titles above the table are passed over.
+    """
+    rows = read_rows(path)
+    first, columns = _start([cells for _, cells in rows[:_TOP]], languages)
+    rows = [(number, cells) for number, cells in rows[first:] if any(cells)]
+    if not rows:
+        raise InputError(f"{path} has no pairs below its header")
+    source, target = columns or _text_columns([cells for _, cells in rows])
     for number, cells in rows:
-        if len(cells) < 2:
+        if len(cells) <= max(source, target):
             raise InputError(f"{path}, line {number}: no tab between source and target")
-    if len(rows) > 1 and all(not cells[0] or cells[0].isdecimal() for _, cells in rows):
-        raise InputError(f"{path}: the first column holds no text. Put source and target first")
-    return Corpus([SentencePair(cells[0], cells[1]) for _, cells in rows], languages)
+    return Corpus([SentencePair(cells[source], cells[target]) for _, cells in rows], languages)
 
 
-def _rows(text: str) -> list[tuple[int, list[str]]]:
-    """Each row's line number and cells. Quoting counts only if the whole file obeys it."""
-    lines = text.split("\n")
-    plain = [line.split("\t") for line in lines]
-    if '"' in text and _SPREADSHEET.fullmatch(text) and _needs_quoting(text, plain):
-        csv.field_size_limit(max(len(text), csv.field_size_limit()))
-        reader = csv.reader(io.StringIO(text), delimiter="\t")
-        return [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    return [(number, [cell.strip() for cell in cells]) for number, cells in enumerate(plain, 1)]
+def _start(rows: Sequence[list[str]], languages: Languages | None) -> tuple[int, list[int] | None]:
+    """The first row of pairs, and the two columns if a header names them."""
+    first = 0
+    for at, cells in enumerate(rows):
+        if sum(map(bool, cells)) > 1:
+            columns = _named_columns([cell.lower() for cell in cells], languages)
+            return (at + 1, columns) if columns else (first, None)
+        if len(cells) == 1 or not any(cells):  # a title has no tab, or an empty row below it
+            first = at + 1
+    return 0, None
 
 
-def _needs_quoting(text: str, plain: list[list[str]]) -> bool:
-    """Whether the marks are a spreadsheet's, and not just a line of dialogue here and there."""
-    cells = [cell for row in plain for cell in row[:2] if cell]
-    every_cell = all(cell.startswith('"') for cell in cells)
-    broken_rows = len({len(row) for row in plain if any(row)}) > 1
-    return '""' in text or every_cell or (broken_rows and any(c.count('"') == 1 for c in cells))
+def _named_columns(cells: list[str], languages: Languages | None) -> list[int] | None:
+    def matching(pattern: re.Pattern[str]) -> list[int]:
+        return [column for column, cell in enumerate(cells) if pattern.fullmatch(cell)]
+
+    if languages and all(tag.lower() in cells for tag in languages):
+        return [cells.index(tag.lower()) for tag in languages]
+    if matching(_SOURCE) and matching(_TARGET):
+        return [matching(_SOURCE)[0], matching(_TARGET)[0]]
+    named = matching(_LANGUAGE)[:2]
+    return named if len({cells[column] for column in named}) == 2 else None
+
+
+def _text_columns(rows: Sequence[list[str]]) -> list[int]:
+    """Empty columns, row numbers and scores are not text."""
+    columns = [
+        column
+        for column in range(len(rows[0]))
+        if any(cell.strip("0123456789.,") for cells in rows for cell in cells[column : column + 1])
+    ]
+    return columns[:2] if len(columns) > 1 else [0, 1]
