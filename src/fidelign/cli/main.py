@@ -1,5 +1,6 @@
 """The process around a command: its streams, its signals and its exit status."""
 
+import gc
 import io
 import logging
 import os
@@ -48,10 +49,13 @@ def main() -> NoReturn:
     """The entry point."""
     # No job multiplies matrices in NumPy, whose idle threads would only burn processor time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)  # importing Numba or torch makes many objects and no garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # spares a last collection, which is slow with those libraries loaded
+    sys.exit(status)
 
 
 def _fail(error: Exception, status: int) -> int:

@@ -8,7 +8,7 @@ class Budget:
 
     def __init__(self, seconds: float, started: float) -> None:
         self.seconds = seconds
-        self.reserve = 1.0  # saving the model, and leaving Python
+        self.reserve = 2.0  # starting Python, saving the model and leaving
         self._started = started
         self._schedule_start = 0.0
 

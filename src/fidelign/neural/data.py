@@ -20,7 +20,7 @@ from fidelign.neural.subwords import Subwords
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.02, 300
 # How much text is used for each second of the budget, so that preparation stays a small part.
 _SAMPLE_CHARACTERS, _DEV_CHARACTERS = 10_000, 400
-_ENCODING_SHARE = 0.2  # of the budget; far more text is encoded by then than can be trained on
+_ENCODING_SHARE = 0.05  # of the budget; far more text is encoded by then than can be trained on
 
 
 @dataclass(frozen=True)

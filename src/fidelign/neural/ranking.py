@@ -20,10 +20,10 @@ _BATCH_TOKENS = 3000
 class Ranking:
     """The paper's interpolation of log P and log R, with each taken per piece.
 
-    Plain sums favour short candidates unless log R counts for much, and that costs quality.
+    Plain sums favour short candidates, and more so in a wider beam.
     """
 
-    reconstruction: float = 0.1
+    reconstruction: float = 0.05  # the best on Multi30k's dev split, at beams 10 and 50
 
     def best(
         self, candidates: Sequence[Hypothesis], log_r: Sequence[float], source_length: int

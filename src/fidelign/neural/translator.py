@@ -26,6 +26,7 @@ from fidelign.options import Device, Precision, RuntimeOptions, TranslateOptions
 from fidelign.text.splitting import split_sentences
 
 LONGEST_SCORED = 5000  # pieces a side; the time grows with the square of the length
+_ADEQUACY_WEIGHT = 2  # of log R; chosen on Multi30k's dev split, cut and shuffled
 _LINES_AT_ONCE = 2000
 _SEARCH_TOKENS = 5000  # source pieces times the beam, in one batch
 
@@ -33,7 +34,7 @@ _SEARCH_TOKENS = 5000  # source pieces times the beam, in one batch
 class PairScore(NamedTuple):
     """How well a target translates its source. Logarithms are natural, and higher is better."""
 
-    adequacy: float  # log P per target piece, plus log R per source piece
+    adequacy: float  # log P per target piece, plus twice log R per source piece
     log_p: float
     log_r: float
 
@@ -83,7 +84,7 @@ class Translator:
                 "Split it into sentences with: fidelign align"
             )
         log_p, log_r = score_pairs(stored.model, Pairs(source, target), self._hardware).T
-        adequacy = log_p / target.lengths + log_r / source.lengths
+        adequacy = log_p / target.lengths + _ADEQUACY_WEIGHT * log_r / source.lengths
         return list(map(PairScore, adequacy.tolist(), log_p.tolist(), log_r.tolist()))
 
     def _parts(self, line: str) -> Iterator[list[int]]:
