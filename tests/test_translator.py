@@ -17,7 +17,7 @@ from fidelign.neural.subwords import END, Subwords
 
 @pytest.fixture(scope="module")
 def translator(toy_model):
-    return fidelign.Translator(toy_model)
+    return fidelign.Translator(toy_model, precision="fp32")  # in bf16, near ties may turn
 
 
 @pytest.fixture
@@ -131,3 +131,13 @@ def test_batches_hold_each_pair_once_within_the_token_count(seed, tokens):
         source, target = pairs.padded(rows, "cpu")
         assert len(rows) == 1 or source.numel() + target.numel() <= 2 * tokens
         assert [[n for n in row if n] for row in target.tolist()] == [sides[1][r] for r in rows]
+
+
+def test_the_manual_s_python_example_runs(example, tmp_path, monkeypatch, capsys):
+    manual = (example.parent / "docs/python.md").read_text("utf-8")
+    shutil.copytree(example, tmp_path / "example")
+    monkeypatch.chdir(tmp_path)
+    exec(manual.split("```python")[1].split("```")[0])
+    printed = capsys.readouterr().out
+    assert "Die alte Mühle | The old mill" in printed
+    assert float(printed.splitlines()[-1]) < 0

@@ -74,7 +74,7 @@ class RuntimeOptions:
     device
         With auto, CUDA when it is present.
     precision
-        With auto, bf16 where the hardware has it.
+        With auto, training and translation use bf16 where the hardware has it.
     threads
         How many threads to use. By default, one for each core.
     """

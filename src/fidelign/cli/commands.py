@@ -2,15 +2,16 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import App, Parameter
+from cyclopts import App, CycloptsError, Parameter
 
 import fidelign
 from fidelign.core.corpus import Languages
+from fidelign.core.errors import OptionError
 from fidelign.core.files import Outputs, check_writable
 from fidelign.core.progress import log
 from fidelign.options import (
@@ -32,6 +33,15 @@ app = App(
 _FLAT = Parameter(name="*")
 _OUTPUT = Parameter(name=("--output", "-o"))
 _SEVERAL = Parameter(consume_multiple=True)
+
+
+def dispatch(arguments: Sequence[str]) -> None:
+    """Parse the arguments and run their command."""
+    try:
+        command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
+    except CycloptsError as error:
+        raise OptionError(str(error)) from None
+    command(*bound.args, **bound.kwargs)
 
 
 @app.command(sort_key=1)

@@ -9,9 +9,6 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from cyclopts import CycloptsError
-
-from fidelign.cli.commands import app
 from fidelign.core.errors import FidelignError, OptionError
 from fidelign.core.progress import log
 
@@ -24,10 +21,11 @@ def run(arguments: Sequence[str]) -> int:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
-        command(*bound.args, **bound.kwargs)
+        from fidelign.cli.commands import dispatch  # here, so that Ctrl-C is already caught
+
+        dispatch(arguments)
         sys.stdout.flush()
-    except (CycloptsError, OptionError) as error:
+    except OptionError as error:
         return _fail(error, _USAGE)
     except FidelignError as error:
         return _fail(error, _UNUSABLE)
@@ -54,6 +52,8 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     status = run(sys.argv[1:])
+    if status == _INTERRUPTED:
+        os._exit(status)  # files are tidied by now, and a running kernel is not worth the wait
     gc.freeze()  # spares a last collection, which is slow with those libraries loaded
     sys.exit(status)
 

@@ -16,19 +16,7 @@ from fidelign.options import Format, SaveOptions
 from fidelign.text.language import identify
 
 _DOUBTFUL = 0.5
-_OTHER_FORMATS = (
-    "csv",
-    "xlsx",
-    "xls",
-    "xlf",
-    "xliff",
-    "po",
-    "json",
-    "jsonl",
-    "docx",
-    "html",
-    "xml",
-)
+_OTHER_FORMATS = ("csv", "xlsx", "xlf", "xliff", "po", "json", "jsonl", "docx", "html")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import random
 from array import array
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -12,6 +11,7 @@ import numpy as np
 from fidelign.core.corpus import SentencePair
 from fidelign.core.errors import InputError
 from fidelign.core.progress import log
+from fidelign.core.threads import thread_pool
 from fidelign.neural import recipe
 from fidelign.neural.batches import Pairs, Sequences
 from fidelign.neural.budget import Budget
@@ -53,7 +53,7 @@ def prepare(
         sample = round(min(max(_SAMPLE_CHARACTERS * budget.seconds, 1e5), 1e7))
         return Subwords.learn(texts, recipe.merges(min(sum(map(len, texts)), sample)), sample)
 
-    with ThreadPoolExecutor(2) as pool:
+    with thread_pool(2) as pool:
         source, target = pool.map(learn, ([p.source for p in pairs], [p.target for p in pairs]))
     deadline = budget.elapsed() + max(_ENCODING_SHARE * budget.seconds, 0.5)
     in_time = takewhile(lambda _: budget.elapsed() < deadline, pairs)

@@ -3,13 +3,14 @@
 import ctypes
 import platform
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
 
 from fidelign.core.errors import FidelignError
+from fidelign.core.threads import thread_pool
 from fidelign.options import RuntimeOptions
 
 
@@ -41,7 +42,7 @@ class Hardware:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
 
     @contextmanager
-    def workers(self, most: int) -> Iterator[ThreadPoolExecutor]:
+    def workers(self, most: int) -> Iterator[Executor]:
         """Up to ``most`` workers, which share the threads.
 
         A recurrent step is too small for torch to split well between cores, so it is faster
@@ -50,11 +51,10 @@ class Hardware:
         count = 1 if self.device.type == "cuda" else min(max(most, 1), self.threads)
         before = torch.get_num_threads()
         torch.set_num_threads(self.threads // count)
-        pool = ThreadPoolExecutor(count)
         try:
-            yield pool
+            with thread_pool(count) as pool:
+                yield pool
         finally:
-            pool.shutdown(cancel_futures=True)
             torch.set_num_threads(before)
 
     def __str__(self) -> str:

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -52,6 +53,8 @@ class Translator:
     ) -> None:
         options = RuntimeOptions(device=device, precision=precision, threads=threads)
         self._hardware = Hardware.choose(options)
+        # In bf16 a score would move a little with its batch mates, so scoring must ask for it.
+        self._scoring = replace(self._hardware, bf16=precision == "bf16")
         self._stored = storage.load(Path(model))
         self._stored.model.to(self._hardware.device)
 
@@ -83,7 +86,7 @@ class Translator:
                 f"pair {too_long[0] + 1:,} is longer than {LONGEST_SCORED:,} pieces. "
                 "Split it into sentences with: fidelign align"
             )
-        log_p, log_r = score_pairs(stored.model, Pairs(source, target), self._hardware).T
+        log_p, log_r = score_pairs(stored.model, Pairs(source, target), self._scoring).T
         adequacy = log_p / target.lengths + _ADEQUACY_WEIGHT * log_r / source.lengths
         return list(map(PairScore, adequacy.tolist(), log_p.tolist(), log_r.tolist()))
 

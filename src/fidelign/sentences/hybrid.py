@@ -1,7 +1,7 @@
 """The default method: align, learn from the result, and align again in a narrower band."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,8 +9,9 @@ import numpy as np
 
 from fidelign.core.alignment import Alignment
 from fidelign.core.document import Document
+from fidelign.core.threads import thread_pool
 from fidelign.sentences import anchors, lattice
-from fidelign.sentences.band import Band, around, guide
+from fidelign.sentences.band import around, guide
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.evidence import lengths
 from fidelign.sentences.evidence.lengths import LengthModel
@@ -39,8 +40,6 @@ _PIECE = 2000  # rows that one thread fills at a time
 class Draft:
     """One pair's state after a pass."""
 
-    anchors: Places
-    band: Band
     model: LengthModel
     path: Path
 
@@ -63,7 +62,7 @@ def passes(bitext: Bitext, tuning: Tuning, threads: int) -> Iterator[tuple[Score
     drafts: Sequence[Draft | None] = [None] * len(bitext)
     matches = trusted = [np.empty((0, 4), np.int64)] * len(bitext)
     # The work on a pair waits for its pieces, so the two need pools of their own.
-    with ThreadPoolExecutor(threads) as by_pair, ThreadPoolExecutor(threads) as by_piece:
+    with thread_pool(threads) as by_pair, thread_pool(threads) as by_piece:
         for number in range(MOST_PASSES):
             weights, shapes = (
                 (tuning.later, ALL_SHAPES) if number else (tuning.first, COMMON_SHAPES)
@@ -101,4 +100,4 @@ def _draft(scorer: Scorer, searching: bool, pool: Executor, pair: int, last: Dra
     table = scorer.empty_table(band)
     list(pool.map(lambda piece: scorer.fill(table, piece, pair, model), band.pieces(_PIECE)))
     totals = lattice.to_posteriors(band, scorer.shapes, table, scorer.gaps)
-    return Draft(chain, band, model, lattice.likeliest_beads(band, scorer.shapes, table, totals))
+    return Draft(model, lattice.likeliest_beads(band, scorer.shapes, table, totals))

@@ -13,12 +13,24 @@ _NEVER = -1e30
 _NEGLIGIBLE = 16.0  # nats below the best term at which a term is left out of a sum
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _cell(low: Places, high: Places, starts: Places, row: int, column: int) -> int:
-    """The table's row for a cell, or -1 outside the band."""
-    if row < 0 or column < low[row] or column >= high[row]:
-        return -1
-    return int(starts[row] + column - low[row])
+@njit(cache=True, nogil=True)
+def _find_origins(band: Band, shapes: Places, row: int, origins: Places) -> None:
+    """For each shape, the columns of this row where a bead can end: the first and the end.
+
+    The third value, plus such a column, is the table's row for the cell where the bead starts.
+    """
+    _, low, high, starts = band
+    for shape in range(len(shapes)):
+        above, across = max(row - shapes[shape, 0], 0), shapes[shape, 1]
+        origins[shape, 0] = low[above] + across
+        origins[shape, 1] = high[above] + across if row >= shapes[shape, 0] else 0
+        origins[shape, 2] = starts[above] - low[above] - across
+
+
+@njit(cache=True, nogil=True)
+def _origin(first: int, end: int, offset: int, column: int) -> int:
+    """Where a bead that ends in this column starts, or -1 if that is outside the band."""
+    return offset + column if first <= column < end else -1
 
 
 @njit(cache=True, nogil=True)
@@ -33,11 +45,13 @@ def best_path(band: Band, shapes: Places, table: Scores, toll: float) -> tuple[P
     top, low, high, starts = band
     best = np.zeros(len(table), np.float64)
     came_by = np.zeros(len(table), np.int8)
+    origins = np.empty((len(shapes), 3), np.int64)
     for row in range(len(low)):
+        _find_origins(band, shapes, row, origins)
         for column in range(low[row] + (row == 0), high[row]):
             cell, most = starts[row] + column - low[row], _NEVER
             for shape in range(len(shapes)):
-                before = _cell(low, high, starts, row - shapes[shape, 0], column - shapes[shape, 1])
+                before = _origin(origins[shape, 0], origins[shape, 1], origins[shape, 2], column)
                 if before >= 0 and best[before] + table[cell, shape] > most:
                     most, came_by[cell] = best[before] + table[cell, shape], shape
             best[cell] = most - toll
@@ -67,12 +81,14 @@ def forward_backward(
     in_gap = np.full(len(table), _NEVER)  # those that arrive by skipping
     ready = np.full(len(table), opening)  # those that may skip next, the opening paid
     terms = np.empty(len(shapes), np.float64)
+    origins = np.empty((len(shapes), 3), np.int64)
     for row in range(len(low)):
+        _find_origins(band, shapes, row, origins)
         for column in range(low[row] + (row == 0), high[row]):
             cell, skipped = starts[row] + column - low[row], _NEVER
             most = _NEVER
             for shape in range(len(shapes)):
-                before = _cell(low, high, starts, row - shapes[shape, 0], column - shapes[shape, 1])
+                before = _origin(origins[shape, 0], origins[shape, 1], origins[shape, 2], column)
                 terms[shape] = forward[before] + table[cell, shape] if before >= 0 else _NEVER
                 most = max(most, terms[shape])
                 if shape < 2 and before >= 0:
@@ -90,6 +106,7 @@ def forward_backward(
     flow[-1], openings = 1, 0.0
     skipped_rows, skipped_columns = np.zeros(len(low)), np.zeros(high[-1] - low[0])
     for row in range(len(low) - 1, -1, -1):
+        _find_origins(band, shapes, row, origins)
         for column in range(high[row] - 1, low[row] - 1, -1):
             cell = starts[row] + column - low[row]
             live = flow[cell] + gap_flow[cell] > 1e-9
@@ -103,7 +120,7 @@ def forward_backward(
                 score, table[cell, shape] = table[cell, shape], 0
                 if not live:
                     continue
-                before = _cell(low, high, starts, row - shapes[shape, 0], column - shapes[shape, 1])
+                before = _origin(origins[shape, 0], origins[shape, 1], origins[shape, 2], column)
                 if before >= 0:
                     taken = through * math.exp(forward[before] + score - forward[cell])
                     flow[before] += taken

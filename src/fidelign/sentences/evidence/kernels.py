@@ -13,6 +13,8 @@ from fidelign.words.kernels import UNCOUNTED
 from fidelign.words.lexicon import Index, Translations
 from fidelign.words.ragged import Ids, Places, Ragged, Scores
 
+_FACTORS = 28  # each is under 1e11, so their product fits a float
+
 
 @njit(cache=True, nogil=True)
 def add_spans(
@@ -114,57 +116,61 @@ def add_words(
     for shape in range(len(shapes)):
         most = max(most, shapes[shape, 0], shapes[shape, 1])
     last_end = first_end + len(reach_low) - 1
+    cursors = np.zeros(len(totals), np.int64)  # each stem's first posting not yet passed, plus 1
     for sentence in range(max(first_end - most, 0), last_end):
         # The other side's sentences that can share a bead with this one.
         left = max(reach_low[max(sentence + 1 - first_end, 0)] - most, 0)
         right = reach_high[min(sentence + most, last_end) - first_end] - 1
         width = right - left + 1
-        scratch = np.zeros((3, most, width))
-        inverse_size, product, logs = scratch[0], scratch[1], scratch[2]  # by span size and end
-        lift, running = np.zeros(width + most), np.empty(width)
-        for span in range(most):
-            for end in range(width):
+        inverse_size, product = np.empty((width, most)), np.ones((width, most))  # by end and size
+        logs, lift = np.zeros((width, most)), np.zeros(most + width)
+        for end in range(width):
+            for span in range(most):
                 size = sizes[left + end] - sizes[max(left + end - span - 1, 0)]
-                inverse_size[span, end], product[span, end] = 1 / (size + 1), 1.0
-        missed, factors = 0.0, 0
-        for at in range(bags.starts[sentence], bags.starts[sentence + 1]):
-            stem, miss, hit = bags.values[at], 1.0, False
+                inverse_size[end, span] = 1 / (size + 1)
+        missed, last = 1.0, bags.starts[sentence + 1] - 1
+        for at in range(bags.starts[sentence], last + 1):
+            stem, miss, first_hit, last_hit = bags.values[at], 1.0, width, -most
             for entry in range(entries[stem], entries[stem + 1]):
                 partner = partners[entry]
                 chance = _chance(counts[entry], totals[stem], links[at], partner)
                 if chance < 0.02:
                     continue
                 miss -= chance
-                rate = (bounds[partner + 1] - bounds[partner]) / sizes[-1]
-                posting = _seek(postings, bounds[partner], bounds[partner + 1], left)
-                while posting < bounds[partner + 1] and postings[posting] < right:
-                    lift[most + 1 + postings[posting] - left] += chance / rate
-                    posting, hit = posting + 1, True
-            missed += math.log(miss)
-            if not hit:
-                continue
+                first, stop = bounds[partner], bounds[partner + 1]
+                posting = cursors[partner] - 1
+                if posting < 0:
+                    posting = _seek(postings, first, stop, left)
+                while posting < stop and postings[posting] < left:
+                    posting += 1
+                cursors[partner] = posting + 1
+                while posting < stop and postings[posting] < right:
+                    end = postings[posting] + 1 - left
+                    lift[most + end] += chance * sizes[-1] / (stop - first)
+                    first_hit, last_hit = min(first_hit, end), max(last_hit, end)
+                    posting += 1
+            missed, scale = missed * miss, 1 / miss
+            for end in range(first_hit, min(last_hit + most, width)):
+                running = 0.0
+                for span in range(most):
+                    running += lift[most + end - span]
+                    product[end, span] *= 1 + running * scale * inverse_size[end, span]
+            for end in range(first_hit, last_hit + 1):
+                lift[most + end] = 0
             # Ratios are multiplied up, and a logarithm is taken only before they could overflow.
-            factors += 1
-            running[:] = 0
-            for span in range(most):
-                reached, ratios, inverse = lift[most - span :], product[span], inverse_size[span]
+            if (last - at) % _FACTORS == 0:
                 for end in range(width):
-                    running[end] += reached[end] * (1 / miss)
-                    ratios[end] *= 1 + running[end] * inverse[end]
-                if factors % 24 == 0:
-                    for end in range(width):
-                        logs[span, end], ratios[end] = logs[span, end] + math.log(ratios[end]), 1.0
-            lift[:] = 0
-        for span in range(most):
-            for end in range(width):
-                logs[span, end] = weight * (logs[span, end] + math.log(product[span, end]) + missed)
+                    for span in range(most):
+                        logs[end, span] += weight * math.log(product[end, span] * missed)
+                        product[end, span] = 1
+                missed = 1.0
 
         for shape in range(2, len(shapes)):
             own, span = shapes[shape, side], shapes[shape, 1 - side] - 1
             for own_end in range(max(sentence + 1, first_end), min(sentence + own, last_end) + 1):
                 for end in range(reach_low[own_end - first_end], reach_high[own_end - first_end]):
                     row, column = (end - top, own_end) if side else (own_end - top, end)
-                    table[starts[row] + column - low[row], shape] += logs[span, end - left]
+                    table[starts[row] + column - low[row], shape] += logs[end - left, span]
 
 
 @njit(cache=True, nogil=True)
