@@ -13,6 +13,7 @@ from fidelign import Document
 from fidelign.sentences import knowledge
 from fidelign.sentences.band import around, guide
 from fidelign.sentences.bitext import Bitext
+from fidelign.sentences.evidence import boundaries
 from fidelign.sentences.evidence.lengths import LengthModel
 from fidelign.sentences.hybrid import ALL_SHAPES
 from fidelign.sentences.scorer import Scorer
@@ -152,9 +153,24 @@ def test_candidates_and_links_equal_a_g_test_and_a_greedy_matching(seed):
         ("am 03.05.", "le 3/5", 2),
         ("你好吗？", "How are you?", 1),
         ("コンピュータ", "コンピューター", 5),
+        ("好，走", "Well, go", 1),
         ("Haus 12", "house 21", 0),
     ],
 )
 def test_cognates_and_numbers_share_stems(source, target, shared):
     stems = find_stems([source], [target])
     assert len(set(row(stems.source, 0)) & set(row(stems.target, 0))) == shared
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["He said: 'Go.", "It's late.", "Go now.'", "She didn't."],
+        ["Er rief: „Geh.", "Es ist spät.", "Geh jetzt.“", "Sie blieb."],
+        ["»Geh.", "Es ist spät.", "Geh«, rief er.", "Sie blieb."],
+        ["他说：“走吧。", "太晚了。", "快走。”", "她没走。"],
+    ],
+)
+def test_boundaries_inside_a_quotation(sentences):
+    kinds = boundaries.classify(sentences, np.zeros(4, bool))
+    assert (kinds & boundaries.IN_QUOTE > 0).tolist() == [False, True, True, False, False]

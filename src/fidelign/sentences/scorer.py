@@ -26,11 +26,12 @@ class Scorer:
         self.gaps = Gaps(weights.gap_opening, weights.gap_sentence)
         self._source_spans = self._span_scores(bitext.source, knowledge.source_joining)
         self._target_spans = self._span_scores(bitext.target, knowledge.target_joining)
-        paragraphs = boundaries.shared_paragraphs(bitext.source.kinds, bitext.target.kinds)
+        kinds = bitext.source.kinds, bitext.target.kinds
         self._agreement = (
             weights.different_endings * boundaries.different_endings()
+            + weights.different_quoting * boundaries.different_quoting(*kinds)
             + weights.learnt_agreement * knowledge.agreement
-            + weights.shared_paragraphs * paragraphs
+            + weights.shared_paragraphs * boundaries.shared_paragraphs(*kinds)
         ).astype(np.float32)
 
     def empty_table(self, band: Band) -> Scores:

@@ -29,6 +29,7 @@ class Weights(NamedTuple):
     joined_lower_case: float = 0.0
     learnt_joining: float = 0.0
     different_endings: float = 0.0
+    different_quoting: float = 0.0
     learnt_agreement: float = 0.0
     shared_paragraphs: float = 0.0
     # Cognates, numbers and the learnt lexicon

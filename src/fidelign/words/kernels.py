@@ -43,6 +43,8 @@ def stem_keys(points: Ids, starts: Places, table: Ids) -> tuple[Places, Places, 
                     digits += 1
                 if digits == 3:  # 8,848 and 8.848 are 8848
                     continue
+            if role == GROUPING and code:  # a comma, which is telling where it is not in a number
+                role = PUNCTUATION
             if role != running:
                 if running in (DIGIT, LETTER):
                     kind = NUMBER if running == DIGIT else WORD if size > 3 else SHORT_WORD

@@ -10,7 +10,7 @@ from fidelign.words.stems import Stems
 
 # These were chosen on the development sets.
 PARTNERS = 3  # candidate translations for each stem
-THRESHOLD = 4.0  # the least log-likelihood ratio of a candidate, in nats
+THRESHOLD = 5.5  # the least log-likelihood ratio of a candidate, in nats
 DISCOUNT = 0.9  # taken from each count of links
 PRIOR_COUNT = 2.0  # how many occurrences the prior is worth
 # The prior chance that a word, short word, number or mark recurs unchanged in the translation.

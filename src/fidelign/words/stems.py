@@ -19,6 +19,7 @@ from fidelign.words.ragged import Ids, Places, Ragged, offsets
 _CHUNK = 10_000  # sentences held as code points at once
 _MARKS = {mark: mark for mark in "?!:;(%$€£§&+=/@#*"} | {"؟": "?", "؛": ";", "٪": "%"}
 _MARKS |= dict.fromkeys('"«»“”„「」『』', '"')
+_MARKS |= dict.fromkeys("、،", ",")
 _ALIKE = str.maketrans("kzyj", "ccii")  # Kontakt and contact, Prozess and process
 _DENSE_SCRIPTS = ("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 
@@ -64,12 +65,14 @@ def _describe(character: str) -> tuple[int, int, int]:
     code = ord(character)
     if character.isdecimal():
         return kernels.DIGIT, int(character), 1
+    if character == ",":
+        return kernels.GROUPING, code, 1
     if character in _MARKS:
         return kernels.PUNCTUATION, ord(_MARKS[character]), 1
     if unicodedata.combining(character) or character in "\u00ad\u200c\u200d":
         return kernels.SILENT, 0, 0
     if unicodedata.category(character)[0] not in "LM":
-        return kernels.GROUPING if character in ",.'" else kernels.BREAK, 0, not character.isspace()
+        return kernels.GROUPING if character in ".'" else kernels.BREAK, 0, not character.isspace()
     name = unicodedata.name(character, "")
     if name.startswith("CJK"):
         return kernels.IDEOGRAPH, code, 3  # one says about as much as three Latin letters
