@@ -48,11 +48,11 @@ def test_the_true_translation_scores_above_one_that_drops_a_word(translator, toy
 
 
 def test_line_n_answers_line_n(translator):
-    lines = ["eins zwei", "", "  ", "☃ 漢字", "drei\tvier  fünf", "sechs acht eins " * 100]
+    lines = ["eins zwei", "", "  ", "☃ 漢字", "drei\tvier  fünf", "sechs acht eins vier zwei " * 60]
     found = translator.translate(lines)
     assert found[:3] == ["two one", "", ""]
     assert found[4] == "five four three"
-    assert len(found[5].split()) > 240  # a long line is split, not cut off
+    assert len(found[5].split()) > 280  # a long line is split, not cut off
     assert found == [translator.translate([line])[0] for line in lines]
 
 

@@ -1,7 +1,5 @@
 """A trained model as users see it: raw text in, raw text and scores out."""
 
-import math
-import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -24,10 +22,11 @@ from fidelign.neural.scoring import score_pairs
 from fidelign.neural.search import beam_search
 from fidelign.neural.subwords import PAD
 from fidelign.options import Device, Precision, RuntimeOptions, TranslateOptions
-from fidelign.text.splitting import split_sentences
+from fidelign.text.splitting import halve, split_sentences
 
 LONGEST_SCORED = 5000  # pieces a side; the time grows with the square of the length
 _ADEQUACY_WEIGHT = 2  # of log R; chosen on Multi30k's dev split, cut and shuffled
+_LONGEST_WORD = 30  # characters that are never cut apart
 _LINES_AT_ONCE = 2000
 _SEARCH_TOKENS = 5000  # source pieces times the beam, in one batch
 
@@ -96,10 +95,15 @@ class Translator:
         if len(pieces := encode(line)) <= longest:
             yield from [pieces] if line.strip() else []
             return
-        for sentence in split_sentences(line, self._stored.source_language):
-            parts = math.ceil(len(encode(sentence)) / longest)
-            width = math.ceil(1.15 * len(sentence) / parts)
-            yield from map(encode, textwrap.wrap(sentence, width, break_on_hyphens=False))
+        waiting = split_sentences(line, self._stored.source_language)[::-1]
+        while waiting:
+            text = waiting.pop()
+            if len(pieces := encode(text)) <= longest or (
+                len(text) <= _LONGEST_WORD and " " not in text
+            ):
+                yield pieces
+            else:
+                waiting += halve(text)[::-1]
 
     def _translate(self, parts: list[list[int]], options: TranslateOptions) -> list[str]:
         source = Sequences(parts)

@@ -16,6 +16,8 @@ _HIDDEN = re.compile(rf"[{_QUOTES}]|[^\S ]|(?<!\w)['’]|['’](?!\w)")
 _BRACKETS = re.compile(r"\([^()]{0,200}\)|\[[^\[\]]{0,200}\]|([()\[\]])")
 _CLOSING = re.compile(rf"(?:[{_QUOTES}'’)\]]|\s[»›](?!\w))*")
 _CLOSING_UNSPACED = re.compile(r"[”’」』）)]*")
+_CLAUSE_END = re.compile(r"[,;:]\s|[，；：、]")
+_SPACE = re.compile(r"\s")
 _ONLY_A_LABEL = re.compile(r"\W*(?:\d{1,3}(?:\.\d+)*|[IVX]+|[^\W\d])\.")  # "2.", "IV.", "M."
 _TITLE = re.compile(r"\bM{1,2}\.$")  # Monsieur, Messieurs
 _GERMAN_ORDINAL = re.compile(
@@ -47,6 +49,20 @@ def split_sentences(paragraph: str, language: str) -> list[str]:
             sentences.append(paragraph[start:end].strip())
             start = end
     return [sentence for sentence in (*sentences, paragraph[start:].strip()) if sentence]
+
+
+def halve(sentence: str) -> list[str]:
+    """Cut in two near the middle: after a clause if one ends there, or else between words.
+
+    >>> halve("When the ice is thick enough, they mark a path to the village.")
+    ['When the ice is thick enough,', 'they mark a path to the village.']
+    """
+    size = len(sentence)
+    for pattern, margin in ((_CLAUSE_END, size // 4), (_SPACE, 1)):
+        if cuts := [found.end() for found in pattern.finditer(sentence, margin, size - margin)]:
+            break
+    cut = min(cuts, key=lambda at: abs(2 * at - size), default=size // 2)
+    return [sentence[:cut].strip(), sentence[cut:].strip()]
 
 
 def _is_boundary(text: str, start: int, stop: int, end: int, language: str) -> bool:
