@@ -25,8 +25,7 @@ from fidelign.sentences import anchors, hybrid, lattice, weights
 from fidelign.sentences.band import Band, around, guide
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.evidence.kernels import add_spans
-from fidelign.sentences.knowledge import LONGEST
-from fidelign.sentences.lattice import Gaps
+from fidelign.sentences.lattice import LONGEST, Gaps
 from fidelign.sentences.scorer import Scorer
 from fidelign.sentences.weights import Tuning, Weights
 from fidelign.words.ragged import Places, Scores

@@ -22,7 +22,8 @@ def read_rows(path: Path) -> list[Row]:
         rows = _unquoted(text, "\t")
     else:
         rows = [(number, [cell.strip() for cell in cells]) for number, cells in enumerate(plain, 1)]
-    if 2 * _widths(rows).count(1) < len(_widths(rows)):
+    widths = _widths(rows)
+    if 2 * widths.count(1) < len(widths):
         return rows
     if {".csv", ".tsv"} & set(map(str.lower, path.suffixes)):
         for separator in ";,":

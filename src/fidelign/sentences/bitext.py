@@ -8,9 +8,10 @@ import numpy as np
 from fidelign.core.alignment import Bead
 from fidelign.core.document import Document
 from fidelign.sentences.evidence import boundaries
-from fidelign.sentences.lattice import Path
+from fidelign.sentences.evidence.lengths import rarity
+from fidelign.sentences.lattice import LONGEST, Path
 from fidelign.words import lexicon
-from fidelign.words.ragged import Ids, Places, Ragged, offsets
+from fidelign.words.ragged import Ids, Places, Ragged, Scores, offsets
 from fidelign.words.stems import find_stems
 
 
@@ -22,6 +23,7 @@ class Side:
     firsts: Places  # each document's first sentence, then the total
     numbers: Places  # each sentence's number among its document's segments
     ends: Places  # the length of all the text before each boundary
+    rarity: Scores  # of each span's length
     kinds: Ids  # of each boundary
     index: lexicon.Index
 
@@ -80,11 +82,13 @@ class Bitext:
             np.isin(kept, list(document.paragraph_ends))
             for kept, document in zip(numbers, documents, strict=True)
         ]
+        ends = offsets(np.maximum(lengths, 1))
         return Side(
             documents,
             offsets(np.array([len(kept) for kept in numbers])),
             np.concatenate(numbers),
-            offsets(np.maximum(lengths, 1)),
+            ends,
+            rarity(ends, LONGEST),
             boundaries.classify(sentences, np.concatenate(paragraph_ends)),
             lexicon.index(bags, len(self.stems.kinds)),
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -15,15 +16,19 @@ from fidelign.sentences.band import around, guide
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.evidence import lengths
 from fidelign.sentences.evidence.lengths import LengthModel
-from fidelign.sentences.knowledge import LONGEST, learn
-from fidelign.sentences.lattice import Path
+from fidelign.sentences.knowledge import learn
+from fidelign.sentences.lattice import LONGEST, Path
 from fidelign.sentences.scorer import Scorer
 from fidelign.sentences.weights import Tuning, shipped
 from fidelign.words.ragged import Places
 
 COMMON_SHAPES = lattice.shapes((1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2))
 ALL_SHAPES = lattice.shapes(
-    *((a, b) for a in range(1, 7) for b in range(1, 7) if min(a, b) == 1 or a + b <= LONGEST)
+    *(
+        (a, b)
+        for a, b in product(range(1, LONGEST + 1), repeat=2)
+        if min(a, b) == 1 or a + b <= LONGEST
+    )
 )
 LEAST_PASSES, MOST_PASSES = 3, 8
 SETTLED = 0.01  # passes end when no more than this share of the beads is new

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.evidence import boundaries
+from fidelign.sentences.lattice import LONGEST
 from fidelign.words.lexicon import Lexicon, learn_lexicon
 from fidelign.words.ragged import Places, Scores
 
-LONGEST = 6  # sentences on one side of a bead
 _PRIOR_BEADS = 30  # what a wider estimate of the shapes is worth beside a narrower one
 
 

@@ -14,6 +14,8 @@ from fidelign.sentences import kernels
 from fidelign.sentences.band import Band
 from fidelign.words.ragged import Places, Scores
 
+LONGEST = 6  # sentences on one side of a bead
+
 
 class Gaps(NamedTuple):
     """Scores for a stretch with no counterpart: once to open it, then for each sentence in it."""

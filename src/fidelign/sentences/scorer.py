@@ -6,10 +6,10 @@ import numpy as np
 
 from fidelign.sentences.band import Band
 from fidelign.sentences.bitext import Bitext, Side
-from fidelign.sentences.evidence import boundaries, kernels, lengths
+from fidelign.sentences.evidence import boundaries, kernels
 from fidelign.sentences.evidence.lengths import LengthModel
-from fidelign.sentences.knowledge import LONGEST, Knowledge
-from fidelign.sentences.lattice import Gaps
+from fidelign.sentences.knowledge import Knowledge
+from fidelign.sentences.lattice import LONGEST, Gaps
 from fidelign.sentences.weights import Weights
 from fidelign.words.ragged import Places, Scores
 
@@ -84,10 +84,8 @@ class Scorer:
             + weights.leftover_bare * bare
         )
         shortness = np.clip(np.log(np.median(length) / length), -1, 2)
+        one_more = joined[:-1] + weights.joined_short * np.maximum(shortness[1:], shortness[:-1])
         for count in range(2, LONGEST + 1):
-            shortest = np.maximum(shortness[1:], shortness[:-1])
-            scores[1:, count] = (
-                scores[:-1, count - 1] + joined[:-1] + weights.joined_short * shortest
-            )
-        scores += weights.length_rarity * lengths.rarity(side.ends, LONGEST)
+            scores[1:, count] = scores[:-1, count - 1] + one_more
+        scores += weights.length_rarity * side.rarity
         return scores.astype(np.float32)
