@@ -6,5 +6,5 @@ import sys
 from environment import ROOT, prepare
 
 if __name__ == "__main__":
-    command = [prepare("neural,dev"), "-m", "pytest", *sys.argv[1:]]
+    command = [prepare("neural,encoder,dev"), "-m", "pytest", *sys.argv[1:]]
     sys.exit(subprocess.run(command, cwd=ROOT).returncode)

@@ -6,6 +6,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from fidelign.sentences.scorer import Scorer
+from fidelign.sentences.weights import Weights
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,8 +18,6 @@ from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.evidence import boundaries
 from fidelign.sentences.evidence.lengths import LengthModel
 from fidelign.sentences.hybrid import ALL_SHAPES
-from fidelign.sentences.scorer import Scorer
-from fidelign.sentences.weights import Weights
 from fidelign.words import kernels, lexicon
 from fidelign.words.stems import find_stems
 

@@ -71,7 +71,7 @@ def align(
     result = fidelign.align(source, target, **asdict(options))
     written = result.save(output, **asdict(saving))
     sys.stdout.flush()
-    log.info(result.summary(saving.min_confidence))
+    log.info(result.summary(saving.min_confidence, saving.keep_untranslated))
     if written:
         log.info(f"wrote {' and '.join(map(str, written if len(written) <= 2 else [output]))}")
 

@@ -19,23 +19,32 @@ class Bead(NamedTuple):
 
 @dataclass(frozen=True)
 class Alignment:
-    """Two documents, and beads in reading order that hold each of their segments once."""
+    """Two documents, and beads in reading order that hold each of their segments once.
+
+    The ``untranslated`` beads have the same prose on both sides.
+    """
 
     source: Document
     target: Document
     beads: list[Bead]
+    untranslated: frozenset[Bead] = frozenset()
 
-    def matches(self, min_confidence: float = 0.0) -> Iterator[Bead]:
+    def matches(
+        self, min_confidence: float = 0.0, keep_untranslated: bool = False
+    ) -> Iterator[Bead]:
         """The beads with two sides and at least this confidence."""
+        dropped = not keep_untranslated and self.untranslated
         for bead in self.beads:
             sure = bead.confidence is None or bead.confidence >= min_confidence
-            if bead.source and bead.target and sure:
+            if bead.source and bead.target and sure and not (dropped and bead in dropped):
                 yield bead
 
-    def pairs(self, min_confidence: float = 0.0) -> Iterator[SentencePair]:
+    def pairs(
+        self, min_confidence: float = 0.0, keep_untranslated: bool = False
+    ) -> Iterator[SentencePair]:
         """The text of each of ``matches``."""
         source, target = self.source.segments, self.target.segments
-        for bead in self.matches(min_confidence):
+        for bead in self.matches(min_confidence, keep_untranslated):
             yield SentencePair(
                 join([source[n] for n in bead.source]),
                 join([target[n] for n in bead.target]),

@@ -51,8 +51,11 @@ def read_lines(path: Path) -> list[str]:
 
 
 def read_line_document(path: Path) -> Document:
-    """A document with a segment for each line. A blank line also ends a paragraph."""
-    segments = [line.strip() for line in read_lines(path)]
+    """A document with a segment for each line. A blank line also ends a paragraph.
+
+    A line with only ``<p>``, which is how hunalign's input marks paragraphs, counts as blank.
+    """
+    segments = ["" if text == "<p>" else text for text in map(str.strip, read_lines(path))]
     ends = (n for n in range(len(segments) - 1) if segments[n] and not segments[n + 1])
     return Document(str(path), segments, frozenset(ends))
 

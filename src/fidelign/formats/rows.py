@@ -33,10 +33,7 @@ def read_rows(path: Path) -> list[Row]:
             titles = next((at for at, width in enumerate(widths) if width > 1), len(widths))
             if len(set(widths[titles:])) == 1 and 2 * titles <= len(widths):
                 return rows
-    raise InputError(
-        f"{path} has no tab between source and target. "
-        "Save it as tab-separated text, or give two line-parallel files"
-    )
+    raise InputError(f"{path} has no tab between source and target. Save it as tab-separated text")
 
 
 def _widths(rows: list[Row]) -> list[int]:

@@ -1,11 +1,11 @@
 """Translation Memory eXchange, version 1.4b."""
 
+import html
 import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
-from xml.sax.saxutils import escape, quoteattr
 
 from lxml import etree
 
@@ -22,7 +22,7 @@ _TEXT = etree.XPath(".//text()[parent::*[local-name() = 'seg' or local-name() = 
 
 def write_tmx(corpus: Corpus, stream: TextIO) -> None:
     """Write a unit for each pair. A control character that XML forbids becomes a space."""
-    source, target = map(quoteattr, corpus.languages or ("und", "und"))
+    source, target = (f'"{html.escape(tag)}"' for tag in corpus.languages or ("und", "und"))
     stream.write(
         '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
         f'  <header creationtool="Fidelign" creationtoolversion="{VERSION}" segtype="sentence"'
@@ -33,7 +33,7 @@ def write_tmx(corpus: Corpus, stream: TextIO) -> None:
         if pair.confidence is not None:
             stream.write(f'      <prop type="x-confidence">{pair.confidence:.3f}</prop>\n')
         for language, text in ((source, pair.source), (target, pair.target)):
-            segment = escape(_NOT_IN_XML.sub(" ", text))
+            segment = html.escape(_NOT_IN_XML.sub(" ", text), quote=False)
             stream.write(f"      <tuv xml:lang={language}><seg>{segment}</seg></tuv>\n")
         stream.write("    </tu>\n")
     stream.write("  </body>\n</tmx>\n")

@@ -27,10 +27,11 @@ def write_tsv(corpus: Corpus, stream: TextIO) -> None:
         stream.write(f"{one_line(source)}\t{one_line(target)}{score}\n")
 
 
-def read_tsv(path: Path, languages: Languages | None = None) -> Corpus:
+def read_tsv(path: Path, languages: Languages | None = None, whole: bool = True) -> Corpus:
     """The columns that a header names, or else the first two that hold text.
 
-    Empty rows, the header and titles above the table are passed over.
+    Empty rows, the header and titles above the table are passed over. So is a row that lacks a
+    column, unless the table must be ``whole``.
     """
     rows = read_rows(path)
     first, columns = _start([cells for _, cells in rows[:_TOP]], languages)
@@ -38,10 +39,13 @@ def read_tsv(path: Path, languages: Languages | None = None) -> Corpus:
     if not rows:
         raise InputError(f"{path} has no pairs below its header")
     source, target = columns or _text_columns([cells for _, cells in rows])
+    pairs = []
     for number, cells in rows:
-        if len(cells) <= max(source, target):
+        if len(cells) > max(source, target):
+            pairs.append(SentencePair(cells[source], cells[target]))
+        elif whole:
             raise InputError(f"{path}, line {number}: no tab between source and target")
-    return Corpus([SentencePair(cells[source], cells[target]) for _, cells in rows], languages)
+    return Corpus(pairs, languages)
 
 
 def _start(rows: Sequence[list[str]], languages: Languages | None) -> tuple[int, list[int] | None]:

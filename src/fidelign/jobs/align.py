@@ -1,22 +1,25 @@
 """``align``: two files or two folders in, alignments out."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from fidelign.core.alignment import Alignment, Bead
 from fidelign.core.corpus import Languages
 from fidelign.core.document import Document
 from fidelign.core.errors import InputError
 from fidelign.core.files import PathLike
+from fidelign.formats.dictionary import read_dictionary
 from fidelign.formats.documents import read_paragraphs, split_document
 from fidelign.formats.plain import read_line_document
 from fidelign.jobs.aligned import AlignedCorpus
-from fidelign.options import AlignOptions, Method
+from fidelign.jobs.anchors import Anchors, anchors_for
+from fidelign.options import AlignOptions, Device, Method, RuntimeOptions
 from fidelign.pairing.names import Pairing, pair_by_name
 from fidelign.text.language import identify
 
 T = TypeVar("T")
+_UNRELATED = "seem unrelated: they are not translations of each other"
 
 
 def align(
@@ -25,14 +28,32 @@ def align(
     *,
     lines: bool = AlignOptions.lines,
     method: Method = AlignOptions.method,
+    encoder: PathLike | None = AlignOptions.encoder,
+    dictionary: PathLike | None = AlignOptions.dictionary,
+    anchors: Anchors | None = AlignOptions.anchors,
+    length_ratio: float | None = AlignOptions.length_ratio,
+    assume_related: bool = AlignOptions.assume_related,
     langs: Languages | None = AlignOptions.langs,
+    device: Device = AlignOptions.device,
     threads: int | None = AlignOptions.threads,
 ) -> AlignedCorpus:
     """Align two text files, or two folders of them paired by name. See ``AlignOptions``.
 
-    In folders, a file that has no partner or is not text is skipped and listed in the result.
+    For two files, ``anchors`` may also be the beads themselves, such as ``[([3], [4, 5])]``. In
+    folders, a file that has no partner or is not text, and a pair that is unrelated, are skipped
+    and listed in the result.
     """
-    options = AlignOptions(lines=lines, method=method, langs=langs, threads=threads)
+    options = AlignOptions(
+        lines=lines,
+        method=method,
+        encoder=None if encoder is None else str(encoder),
+        dictionary=None if dictionary is None else Path(dictionary),
+        length_ratio=length_ratio,
+        assume_related=assume_related,
+        langs=langs,
+        device=device,
+        threads=threads,
+    )
     source, target = Path(source), Path(target)
     pairing = _pair(source, target)
     skipped = [f"{path} has no partner" for path in pairing.unpaired]
@@ -41,14 +62,37 @@ def align(
     else:
         documents = _split(_read(pairing, read_paragraphs, skipped), options.langs)
 
+    found = _align(documents, anchors_for(documents, source, anchors), options)
+    alignments = list(filter(None, found))
+    if not any(next(alignment.matches(keep_untranslated=True), None) for alignment in alignments):
+        cure = "" if alignments else ". To align them all the same, use --assume-related"
+        raise InputError(f"{source} and {target} {_UNRELATED}{cure}")
+    skipped += [
+        f"{pair[0].name} and {pair[1].name} {_UNRELATED}"
+        for pair, alignment in zip(documents, found, strict=True)
+        if alignment is None
+    ]
+    return AlignedCorpus(alignments, source, target, options.langs, skipped, options.dictionary)
+
+
+def _align(
+    documents: list[tuple[Document, Document]], anchors: list[list[Bead]], options: AlignOptions
+) -> list[Alignment | None]:
+    dictionary = read_dictionary(options.dictionary) if options.dictionary else []
+    encoder = None
+    if options.encoder is not None:
+        from fidelign.encoder.model import Encoder
+
+        runtime = RuntimeOptions(device=options.device, threads=options.threads)
+        encoder = Encoder(options.encoder, runtime)
+
     from fidelign.core.compilation import announce_compilation
-    from fidelign.sentences.hybrid import align_documents
+    from fidelign.sentences.methods import align_documents
 
     with announce_compilation():
-        alignments = align_documents(documents, options.threads or os.cpu_count() or 1)
-    if not any(next(alignment.matches(), None) for alignment in alignments):
-        raise InputError(f"nothing in {source} seems to translate anything in {target}")
-    return AlignedCorpus(alignments, source, target, options.langs, skipped)
+        return align_documents(
+            documents, options, anchors=anchors, dictionary=dictionary, encoder=encoder
+        )
 
 
 def _pair(source: Path, target: Path) -> Pairing:

@@ -50,10 +50,10 @@ def train(
 
     import numpy as np
 
+    from fidelign.hardware import Hardware
     from fidelign.neural import storage
     from fidelign.neural.budget import Budget
     from fidelign.neural.data import prepare
-    from fidelign.neural.hardware import Hardware
     from fidelign.neural.ranking import Ranking
     from fidelign.neural.training import Trainer
 

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from fidelign.hardware import Hardware
 from fidelign.neural.batches import Pairs, Rows
-from fidelign.neural.hardware import Hardware
 from fidelign.neural.model import Model
 
 _BATCH_TOKENS = 1500

@@ -12,12 +12,12 @@ from torch import Tensor, nn
 from fidelign.core.errors import FidelignError
 from fidelign.core.progress import log
 from fidelign.core.report import Stage
+from fidelign.hardware import Hardware, keep_freed_memory
 from fidelign.neural import recipe
 from fidelign.neural.batches import Rows
 from fidelign.neural.budget import Budget
 from fidelign.neural.data import TrainingData
 from fidelign.neural.dropout import Dropout
-from fidelign.neural.hardware import Hardware, keep_freed_memory
 from fidelign.neural.model import Model
 from fidelign.neural.scoring import score_pairs
 from fidelign.options import TrainOptions

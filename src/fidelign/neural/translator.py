@@ -14,9 +14,9 @@ from fidelign.core.corpus import SentencePair
 from fidelign.core.errors import InputError
 from fidelign.core.files import PathLike
 from fidelign.core.spacing import join
+from fidelign.hardware import Hardware
 from fidelign.neural import storage
 from fidelign.neural.batches import Pairs, Rows, Sequences, cut
-from fidelign.neural.hardware import Hardware
 from fidelign.neural.ranking import likelihood, reconstruction_scores
 from fidelign.neural.scoring import score_pairs
 from fidelign.neural.search import beam_search

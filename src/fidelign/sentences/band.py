@@ -1,11 +1,10 @@
 """The band: the cells of the lattice that lie near a chain of anchors."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from fidelign.words.ragged import Places, offsets
+from fidelign.words.ragged import Places, expand, offsets
 
 
 class Band(NamedTuple):
@@ -24,13 +23,17 @@ class Band(NamedTuple):
     def cells(self) -> int:
         return int(self.starts[-1])
 
-    def pieces(self, rows: int) -> Iterator["Band"]:
-        """The band in pieces of so many rows, which index the same table."""
-        for at in range(0, len(self.low), rows):
-            end = at + rows
-            yield Band(
-                self.top + at, self.low[at:end], self.high[at:end], self.starts[at : end + 1]
-            )
+    def places(self) -> tuple[Places, Places]:
+        """Each cell's row and column."""
+        rows, columns = expand(self.low, self.high)
+        return self.top + rows, columns
+
+    def find(self, cells: Places) -> Places:
+        """The table's row for each cell (row, column), or -1 if it is outside the band."""
+        rows, columns = (cells[:, 0] - self.top).clip(0, len(self.low) - 1), cells[:, 1]
+        inside = (rows == cells[:, 0] - self.top) & (self.low[rows] <= columns)
+        inside &= columns < self.high[rows]
+        return np.where(inside, self.starts[rows] + columns - self.low[rows], -1)
 
     def transposed(self) -> tuple[int, Places, Places]:
         """The first column, and each column's first and end row."""
@@ -40,15 +43,18 @@ class Band(NamedTuple):
         return int(self.low[0]), self.top + first, self.top + end
 
 
-def guide(anchors: Places, source_ends: Places, target_ends: Places) -> Places:
+def guide(
+    anchors: Places, source_ends: Places, target_ends: Places, rows: int | None = None
+) -> Places:
     """For each row, the column reached by going from anchor to anchor in proportion to length.
 
-    ``anchors`` are cells (row, column) that never go back, from the first cell to the last.
-    The other two hold the total length of the text before each row and column.
+    ``anchors`` are cells (row, column) in the order of their rows, from the first to the last.
+    The other two hold the total length of the text before each row and column. ``rows`` asks for
+    only so many rows.
     """
     (top, left), (bottom, right) = anchors[0], anchors[-1]
     reached = np.interp(
-        source_ends[top : bottom + 1], source_ends[anchors[:, 0]], target_ends[anchors[:, 1]]
+        source_ends[top : bottom + 1][:rows], source_ends[anchors[:, 0]], target_ends[anchors[:, 1]]
     )
     return np.clip(np.searchsorted(target_ends, reached), left, right)
 
@@ -59,8 +65,7 @@ def around(anchors: Places, centre: Places, radius: int, margin: int) -> Band:
     A rectangle that is large both ways is cut to ``radius`` either side of ``centre``, the guide.
     So the band's size is linear in the length, and yet it holds any gap on one side alone.
     """
-    (top, left), (bottom, right) = anchors[0], anchors[-1]
-    rows = np.arange(top, bottom + 1)
+    rows = np.arange(anchors[0, 0], anchors[-1, 0] + 1)
     before = anchors[np.maximum(np.searchsorted(anchors[:, 0], rows, side="left") - 1, 0)]
     after = anchors[
         np.minimum(np.searchsorted(anchors[:, 0], rows, side="right"), len(anchors) - 1)
@@ -68,12 +73,24 @@ def around(anchors: Places, centre: Places, radius: int, margin: int) -> Band:
     large = (after - before).min(axis=1) > 2 * radius
     low = np.where(large, np.maximum(before[:, 1], centre - radius), before[:, 1])
     high = np.where(large, np.minimum(after[:, 1], centre + radius), after[:, 1])
-    np.minimum.at(low, anchors[:, 0] - top, anchors[:, 1])
-    np.maximum.at(high, anchors[:, 0] - top, anchors[:, 1])
+    return _closed(anchors, low, high, margin)
+
+
+def covering(cells: Places) -> Band:
+    """The least band that holds these cells, of which one is first and one is last both ways."""
+    (top, left), (bottom, right) = cells.min(axis=0), cells.max(axis=0)
+    return _closed(cells, np.full(bottom - top + 1, right), np.full(bottom - top + 1, left), 0)
+
+
+def _closed(cells: Places, low: Places, high: Places, margin: int) -> Band:
+    """A band from each row's first and last column, widened to hold the cells and then a margin."""
+    (top, left), right = cells.min(axis=0), cells[:, 1].max()
+    np.minimum.at(low, cells[:, 0] - top, cells[:, 1])
+    np.maximum.at(high, cells[:, 0] - top, cells[:, 1])
     low, high = np.minimum.accumulate(low[::-1])[::-1], np.maximum.accumulate(high)
     high[:-1] = np.maximum(high[:-1], low[1:])  # each row reaches the next
 
-    places = np.arange(len(rows))
+    places = np.arange(len(low))
     low = np.maximum(low[np.maximum(places - margin, 0)] - margin, left)
-    high = np.minimum(high[np.minimum(places + margin, len(rows) - 1)] + margin, right) + 1
+    high = np.minimum(high[np.minimum(places + margin, len(low) - 1)] + margin, right) + 1
     return Band(int(top), low, high, offsets(high - low))

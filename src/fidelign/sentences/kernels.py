@@ -74,62 +74,65 @@ def forward_backward(
 ) -> tuple[float, float, NDArray[np.float64], NDArray[np.float64]]:
     """Turn scores into posteriors, in place. Returns the fields of ``lattice.Totals``.
 
-    Besides its beads, a path may open a gap, skip one sentence or more and leave the gap again.
+    Besides its beads, a path may open a gap on one side, skip one sentence or more and leave the
+    gap again. If a gap could change sides for free, its many routes would outweigh true beads.
     """
     _, low, high, starts = band
     forward = np.zeros(len(table), np.float64)  # all paths to the cell
-    in_gap = np.full(len(table), _NEVER)  # those that arrive by skipping
-    ready = np.full(len(table), opening)  # those that may skip next, the opening paid
-    terms = np.empty(len(shapes), np.float64)
+    in_gap = np.full((len(table), 2), _NEVER)  # those that arrive by skipping a row; a column
+    terms = np.empty(len(shapes) + 2, np.float64)
     origins = np.empty((len(shapes), 3), np.int64)
     for row in range(len(low)):
         _find_origins(band, shapes, row, origins)
         for column in range(low[row] + (row == 0), high[row]):
-            cell, skipped = starts[row] + column - low[row], _NEVER
-            most = _NEVER
+            cell, most = starts[row] + column - low[row], _NEVER
             for shape in range(len(shapes)):
                 before = _origin(origins[shape, 0], origins[shape, 1], origins[shape, 2], column)
                 terms[shape] = forward[before] + table[cell, shape] if before >= 0 else _NEVER
                 most = max(most, terms[shape])
-                if shape < 2 and before >= 0:
-                    skipped = _log_add(skipped, ready[before] + skipping)
-            most = max(most, skipped)
-            total = math.exp(skipped - most)
+                if shape < 2:
+                    if before >= 0:
+                        ready = _log_add(in_gap[before, shape], forward[before] + opening)
+                        in_gap[cell, shape] = ready + skipping
+                    terms[len(shapes) + shape] = in_gap[cell, shape]
+                    most = max(most, in_gap[cell, shape])
+            total = 0.0
             for term in terms:
                 if term > most - _NEGLIGIBLE:
                     total += math.exp(term - most)
-            forward[cell], in_gap[cell] = most + math.log(total), skipped
-            ready[cell] = _log_add(skipped, forward[cell] + opening)
+            forward[cell] = most + math.log(total)
 
     # Probability flows back from the last cell, so the cells that get none cost nothing.
-    flow, gap_flow = np.zeros(len(table), np.float32), np.zeros(len(table), np.float32)
+    flow, gap_flow = np.zeros(len(table), np.float32), np.zeros((len(table), 2), np.float32)
     flow[-1], openings = 1, 0.0
     skipped_rows, skipped_columns = np.zeros(len(low)), np.zeros(high[-1] - low[0])
     for row in range(len(low) - 1, -1, -1):
         _find_origins(band, shapes, row, origins)
         for column in range(high[row] - 1, low[row] - 1, -1):
             cell = starts[row] + column - low[row]
-            live = flow[cell] + gap_flow[cell] > 1e-9
-            through = skipping_flow = 0.0
-            if live:
-                going_on = gap_flow[cell] * math.exp(in_gap[cell] - ready[cell])
-                opened = max(gap_flow[cell] - going_on, 0.0)
-                through, openings = flow[cell] + opened, openings + opened
-                skipping_flow = going_on + through * math.exp(in_gap[cell] - forward[cell])
+            live = flow[cell] + gap_flow[cell, 0] + gap_flow[cell, 1] > 1e-9
             for shape in range(len(shapes)):
                 score, table[cell, shape] = table[cell, shape], 0
                 if not live:
                     continue
                 before = _origin(origins[shape, 0], origins[shape, 1], origins[shape, 2], column)
-                if before >= 0:
-                    taken = through * math.exp(forward[before] + score - forward[cell])
+                if before < 0:
+                    continue
+                if forward[before] + score > forward[cell] - _NEGLIGIBLE:
+                    taken = flow[cell] * math.exp(forward[before] + score - forward[cell])
                     flow[before] += taken
                     table[cell, shape] = taken
-                    if shape < 2:
-                        share = skipping_flow * math.exp(ready[before] + skipping - in_gap[cell])
-                        gap_flow[before] += share
-                        skipped_rows[row] += share * (shape == 0)
-                        skipped_columns[column - low[0]] += share * (shape == 1)
+                if shape < 2:
+                    arrived = in_gap[cell, shape]
+                    share = gap_flow[cell, shape] + flow[cell] * math.exp(arrived - forward[cell])
+                    opened = share * math.exp(
+                        min(forward[before] + opening + skipping - arrived, 0)
+                    )
+                    gap_flow[before, shape] += share - opened
+                    flow[before] += opened
+                    openings += opened
+                    skipped_rows[row] += share * (shape == 0)
+                    skipped_columns[column - low[0]] += share * (shape == 1)
     return forward[-1], openings, skipped_rows, skipped_columns
 
 

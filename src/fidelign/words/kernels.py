@@ -8,38 +8,32 @@ from fidelign.words.ragged import Ids, Places, Ragged, Scores
 
 # What a character is to the stemmer.
 BREAK, GROUPING, SILENT, PUNCTUATION, DIGIT, LETTER, IDEOGRAPH, SYLLABLE, UNSPACED_LETTER = range(9)
-# The kinds of stem, kept in the two low bits of its key.
-WORD, SHORT_WORD, NUMBER, MARK = range(4)
+# The kinds of stem. The later three are words, told apart by their capitals or their brackets.
+WORD, SHORT_WORD, NUMBER, MARK, NAME, ACRONYM, TAG = range(7)
 # What a stem in a sentence is linked to, when not to a stem.
 UNLINKED, UNCOUNTED = -1, -2
 
 STEM_LETTERS = 5
+MOST_STEMS = 300  # of one sentence. This bounds the work on a line that holds a whole book
 _MIX = 0x2545F4914F6CDD1D  # a large odd multiplier, for hashing
 
 
 @njit(cache=True, nogil=True)
-def stem_keys(points: Ids, starts: Places, table: Ids) -> tuple[Places, Places, Places]:
-    """Every stem's hash, and each sentence's count of stems and its length.
-
-    ``table`` has a row of role, code and length for each code point.
-    """
-    keys = np.empty(len(points), np.int64)
-    counts = np.zeros(len(starts) - 1, np.int64)
-    lengths = np.zeros(len(starts) - 1, np.int64)
+def stem_keys(roles: Ids, codes: Ids, starts: Places) -> tuple[Places, Ids, Ids]:
+    """Every stem's hash, with its kind in the two low bits, and its first and last character."""
+    keys = np.empty(len(roles), np.int64)
+    firsts, lasts = np.empty(len(roles), np.int32), np.empty(len(roles), np.int32)
     used = 0
     for sentence in range(len(starts) - 1):
-        first, end = used, starts[sentence + 1]
-        running, key, size, last, before_last = BREAK, 0, 0, 0, 0
+        end = starts[sentence + 1]
+        running, key, size, last, before_last, first = BREAK, 0, 0, 0, 0, 0
         for at in range(starts[sentence], end + 1):
-            role, code = BREAK, 0
-            if at < end:
-                role, code = table[points[at], 0], table[points[at], 1]
-                lengths[sentence] += table[points[at], 2]
+            role, code = (roles[at], codes[at]) if at < end else (np.int32(BREAK), np.int32(0))
             if role == SILENT:
                 continue
             if role == GROUPING and running == DIGIT:
                 digits = 0
-                while at + digits + 1 < end and table[points[at + digits + 1], 0] == DIGIT:
+                while at + digits + 1 < end and roles[at + digits + 1] == DIGIT:
                     digits += 1
                 if digits == 3:  # 8,848 and 8.848 are 8848
                     continue
@@ -48,9 +42,9 @@ def stem_keys(points: Ids, starts: Places, table: Ids) -> tuple[Places, Places, 
             if role != running:
                 if running in (DIGIT, LETTER):
                     kind = NUMBER if running == DIGIT else WORD if size > 3 else SHORT_WORD
-                    keys[used] = key * 4 + kind
+                    keys[used], firsts[used], lasts[used] = key * 4 + kind, first, at - 1
                     used += 1
-                running, key, size, last, before_last = role, 0, 0, 0, 0
+                running, key, size, last, before_last, first = role, 0, 0, 0, 0, at
             if role == DIGIT:
                 key = key * 10 + code
             elif role == LETTER:
@@ -58,42 +52,41 @@ def stem_keys(points: Ids, starts: Places, table: Ids) -> tuple[Places, Places, 
                     key, size = (key + code) * _MIX, size + 1
             elif role in (IDEOGRAPH, PUNCTUATION):
                 keys[used] = code * 4 + (MARK if role == PUNCTUATION else WORD)
+                firsts[used] = lasts[used] = at
                 used += 1
             elif (role == SYLLABLE and last) or (role == UNSPACED_LETTER and before_last):
                 third = before_last if role == UNSPACED_LETTER else 0
                 keys[used] = ((third * _MIX + last) * _MIX + code) * 4 + WORD
+                firsts[used] = lasts[used] = at
                 used += 1
             before_last, last = last, code
-        counts[sentence] = used - first
-    return keys[:used].copy(), counts, lengths
+    return keys[:used].copy(), firsts[:used], lasts[:used]
 
 
 @njit(cache=True, nogil=True)
-def number_stems(keys: Places, starts: Places) -> tuple[Ids, Places, NDArray[np.uint8]]:
-    """Turn keys into ids from 0, keeping one of each in a sentence. Also gives each id's kind."""
+def number_stems(keys: Places, starts: Places) -> tuple[Ids, NDArray[np.bool_], Places]:
+    """Turn keys into ids from 0. Also says which are new to their sentence, and each id's key."""
     size = 2 * len(keys) + 1
     slots = np.zeros(size, np.int32)  # a hash table of id + 1
     key_of = np.empty(len(keys), np.int64)
     last_seen = np.empty(len(keys), np.int32)
-    kinds = np.empty(len(keys), np.uint8)
-    values = np.empty(len(keys), np.int32)
-    new_starts = np.zeros(len(starts), np.int64)
-    distinct = used = 0
+    ids, new = np.empty(len(keys), np.int32), np.zeros(len(keys), np.bool_)
+    distinct = 0
     for sentence in range(len(starts) - 1):
+        held = 0
         for at in range(starts[sentence], starts[sentence + 1]):
             slot = (((keys[at] * _MIX) >> 33) & 0x7FFFFFFF) * size >> 31
             while slots[slot] and key_of[slots[slot] - 1] != keys[at]:
                 slot = slot + 1 if slot + 1 < size else 0
             if not slots[slot]:
-                key_of[distinct], kinds[distinct], last_seen[distinct] = keys[at], keys[at] & 3, -1
+                key_of[distinct], last_seen[distinct] = keys[at], -1
                 distinct += 1
                 slots[slot] = distinct
-            stem = slots[slot] - 1
-            if last_seen[stem] != sentence:
-                last_seen[stem], values[used] = sentence, stem
-                used += 1
-        new_starts[sentence + 1] = used
-    return values[:used], new_starts, kinds[:distinct]
+            ids[at] = slots[slot] - 1
+            if last_seen[ids[at]] != sentence and held < MOST_STEMS:
+                last_seen[ids[at]], new[at] = sentence, True
+                held += 1
+    return ids, new, key_of[:distinct].copy()
 
 
 @njit(cache=True, nogil=True)
@@ -133,7 +126,7 @@ def associate(
 ) -> None:
     """Fill each source stem's row with its strongest partners, by Dunning's log-likelihood ratio.
 
-    ``source_beads`` lists the beads of each source stem. Column 0 is left for the stem itself.
+    ``source_beads`` lists the beads of each source stem.
     """
     values, starts = target
     total = len(target_spans)
@@ -156,13 +149,13 @@ def associate(
         for other in met[:count]:
             both, theirs = together[other], target_counts[other]
             together[other] = 0
-            if both < 2 or both * total <= own * theirs or other == stem:
+            if both < 2 or both * total <= own * theirs:
                 continue
             strength = margin - x_log_x[theirs] - x_log_x[total - theirs] + x_log_x[both]
             strength += x_log_x[own - both] + x_log_x[theirs - both]
             strength += x_log_x[total - own - theirs + both]
             rank = partners.shape[1]
-            while strength > threshold and rank > 1 and strength > strengths[stem, rank - 1]:
+            while strength > threshold and rank > 0 and strength > strengths[stem, rank - 1]:
                 rank -= 1
                 if rank + 1 < partners.shape[1]:
                     partners[stem, rank + 1] = partners[stem, rank]

@@ -1,10 +1,11 @@
-"""Which stems translate which: from their spelling at first, then from aligned sentences."""
+"""Which stems translate which: from guesses at first, then from aligned sentences."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from fidelign.words import kernels
+from fidelign.words.guesses import Guesses
 from fidelign.words.ragged import Ids, Places, Ragged, Scores, offsets
 from fidelign.words.stems import Stems
 
@@ -12,9 +13,8 @@ from fidelign.words.stems import Stems
 PARTNERS = 3  # candidate translations for each stem
 THRESHOLD = 5.5  # the least log-likelihood ratio of a candidate, in nats
 DISCOUNT = 0.9  # taken from each count of links
-PRIOR_COUNT = 2.0  # how many occurrences the prior is worth
-# The prior chance that a word, short word, number or mark recurs unchanged in the translation.
-RECURS = np.array([0.6, 0.15, 0.85, 0.5], np.float32)
+PRIOR_COUNT = 2.0  # how many occurrences the guesses are worth
+GUESS_STRENGTH = 50.0  # that of a certain guess, when pairs compete for a stem
 
 
 class Index(NamedTuple):
@@ -50,19 +50,28 @@ def index(bags: Ragged, stems: int) -> Index:
     return Index(bags, kernels.invert(bags, np.column_stack([sentences, sentences + 1]), stems))
 
 
-def learn_lexicon(stems: Stems, beads: Places) -> Lexicon:
-    """Count links in the beads, on top of a prior for stems that both languages share.
+def learn_lexicon(stems: Stems, guesses: Guesses, beads: Places) -> Lexicon:
+    """Count links in the beads, on top of the guesses.
 
     A bead is a row of first and end source sentence, then first and end target sentence. With no
-    beads, the lexicon holds only cognates and numbers.
+    beads, the lexicon holds only the guesses.
     """
     size = len(stems.kinds)
-    source_count, target_count = (
-        np.bincount(bags.values, minlength=size) for bags in (stems.source, stems.target)
+    found, strengths = _associated(stems, beads)
+    # A pair that is both guessed and found stands once, with the greater strength.
+    same = guesses.partners[:, :, None] == found[:, None, :]
+    guessed = np.maximum(GUESS_STRENGTH * guesses.chances, (same * strengths[:, None, :]).max(2))
+    found[same.any(1)] = -1
+    strengths = np.hstack([guessed, strengths])
+    order = np.argsort(-strengths, axis=1, kind="stable")
+    partners, strengths, priors = (
+        np.take_along_axis(table, order, axis=1)
+        for table in (
+            np.hstack([guesses.partners, found]),
+            strengths,
+            np.hstack([PRIOR_COUNT * guesses.chances, np.full(found.shape, -DISCOUNT, np.float32)]),
+        )
     )
-    balance = np.minimum(source_count, target_count) / np.maximum(source_count, target_count)
-    recurs = (RECURS[stems.kinds] * balance).astype(np.float32)
-    partners, strengths = _candidates(stems, beads, recurs)
 
     counts = np.zeros(partners.shape, np.float32)
     source_links, target_links = (
@@ -72,8 +81,7 @@ def learn_lexicon(stems: Stems, beads: Places) -> Lexicon:
     kernels.link(
         stems.source, stems.target, beads, partners, strengths, source_links, target_links, counts
     )
-    counts[:, 1:] -= DISCOUNT
-    counts[:, 0] += PRIOR_COUNT * recurs
+    counts += priors
     source, rank = np.nonzero(counts > 0)
     target, counts = partners[source, rank].astype(np.int64), counts[source, rank]
     return Lexicon(
@@ -82,11 +90,11 @@ def learn_lexicon(stems: Stems, beads: Places) -> Lexicon:
     )
 
 
-def _candidates(stems: Stems, beads: Places, recurs: Scores) -> tuple[Ids, Scores]:
-    """Each source stem's likely translations and their strengths, its own spelling first."""
+def _associated(stems: Stems, beads: Places) -> tuple[Ids, Scores]:
+    """The target stems that share the most beads with each source stem, and their strengths."""
     size = len(stems.kinds)
     source_spans, target_spans = beads[:, :2].copy(), beads[:, 2:].copy()
-    partners = np.full((size, PARTNERS + 1), -1, np.int32)
+    partners = np.full((size, PARTNERS), -1, np.int32)
     strengths = np.zeros(partners.shape, np.float32)
     numbers = np.arange(len(beads) + 1.0)
     kernels.associate(
@@ -99,8 +107,6 @@ def _candidates(stems: Stems, beads: Places, recurs: Scores) -> tuple[Ids, Score
         partners,
         strengths,
     )
-    shared = np.flatnonzero(recurs)
-    partners[shared, 0], strengths[shared, 0] = shared, np.inf
     return partners, strengths
 
 

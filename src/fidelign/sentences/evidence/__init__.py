@@ -1,1 +1,1 @@
-"""The kinds of evidence for a bead. Each adds its weighted scores to the lattice's table."""
+"""The kinds of evidence for a bead: some for a whole band, some for a shortlist of beads."""

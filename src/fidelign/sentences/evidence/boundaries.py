@@ -4,21 +4,23 @@ Boundary k lies before sentence k, so it is row or column k of the lattice. Its 
 the flags below.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fidelign.core.spacing import is_unspaced
-from fidelign.words.ragged import Ids, Places, Scores
+from fidelign.words.ragged import Ids, Places, Scores, expand
 
 # How the sentence before the boundary ends: one of these, in the three low bits.
-STOP, QUESTION, EXCLAMATION, COLON, PAUSE, BARE, TRAILING = range(7)
+STOP, QUESTION, EXCLAMATION, COLON, PAUSE, BARE, TRAILING, HEADING = range(8)
 ENDING = 7
 CLOSES_QUOTE, OPENS_QUOTE, LOWER_CASE, PARAGRAPH, IN_QUOTE = 8, 16, 32, 64, 128
-KINDS = 256
+UNFINISHED = 256  # inside brackets, or after an initial: the splitter probably erred
 
 _QUOTES = "\"'«»‹›“”„‘’「」『』"
 _AFTER_THE_END = _QUOTES + ")]）】 \u00a0\u202f"
@@ -34,22 +36,55 @@ _ENDINGS = {
     for mark in marks
 }
 _QUOTE = re.compile(f"[{_QUOTES}]")
+_INITIAL = re.compile(r"(?<![^\s(.-])[A-ZА-Я][a-z]? ?\.$")
+_LONGEST_HEADING = 120  # characters. A heading is a paragraph with no closing punctuation
 _SMOOTHING = 8.0  # boundaries' worth of "this kind says nothing"
 
 
-def classify(sentences: Sequence[str], paragraph_ends: NDArray[np.bool_]) -> Ids:
-    """The kind of each boundary, the one before the first sentence included."""
+class Boundaries(NamedTuple):
+    """One language's boundaries. The kinds that occur are numbered from 0."""
+
+    kinds: Ids  # of each boundary
+    flags: Ids  # of each kind
+
+    def has(self, flag: int) -> NDArray[np.bool_]:
+        """Which kinds have this flag."""
+        return self.flags & flag > 0
+
+    def ends_in(self, *endings: int) -> NDArray[np.bool_]:
+        """Which kinds have one of these endings."""
+        return np.isin(self.flags & ENDING, endings)
+
+    def share(self, chosen: NDArray[np.bool_]) -> float:
+        """The share of sentences that end in one of the chosen kinds."""
+        return float(chosen[self.kinds[1:]].mean())
+
+
+def classify(
+    sentences: Sequence[str], paragraph_ends: NDArray[np.bool_], firsts: Places
+) -> Boundaries:
+    """The kind of each boundary, the one before the first sentence included.
+
+    ``firsts`` has each document's first sentence, then the total.
+    """
     kinds = np.zeros(len(sentences) + 1, np.int32)
     kinds[1:] = [_ending(text[-5:]) for text in sentences]
     kinds[:-1] |= np.array([_opening(text[0]) for text in sentences], np.int32)
     kinds[1:][paragraph_ends] |= PARAGRAPH
+    breaks = kinds & PARAGRAPH > 0
+    breaks[firsts] = True
+    for alone in np.flatnonzero(breaks[:-1] & paragraph_ends).tolist():
+        text = sentences[alone]
+        if text[0] == "#" or (kinds[alone + 1] & ENDING == BARE and len(text) <= _LONGEST_HEADING):
+            kinds[alone + 1] |= HEADING
     inside = False
-    for boundary, (text, last) in enumerate(
-        zip(sentences, paragraph_ends.tolist(), strict=True), 1
-    ):
+    for boundary, (text, last) in enumerate(zip(sentences, breaks[1:].tolist(), strict=True), 1):
         if inside := not last and _in_quote(text, inside):
             kinds[boundary] |= IN_QUOTE
-    return kinds
+        if not last and (text.rfind("(") > text.rfind(")") or _INITIAL.search(text, len(text) - 4)):
+            kinds[boundary] |= UNFINISHED
+    flags, numbers = np.unique(kinds, return_inverse=True)
+    return Boundaries(numbers.astype(np.int32), flags)
 
 
 def _in_quote(text: str, inside: bool) -> bool:
@@ -78,57 +113,57 @@ def _opening(first: str) -> int:
     return OPENS_QUOTE if first in _QUOTES + "—–-" else LOWER_CASE if first.islower() else 0
 
 
-def joining_odds(kinds: Ids, spans: Places) -> Scores:
+def joining_odds(boundaries: Boundaries, spans: Places) -> Scores:
     """For each kind, how much likelier than usual (log-odds) it lies inside one of these spans."""
-    edges = np.bincount(spans[:, 0] + 1, minlength=len(kinds) + 1)
-    inside = np.cumsum(edges - np.bincount(spans[:, 1], minlength=len(edges)))[:-1]
-    joined = np.bincount(kinds, inside, KINDS)
-    cut = np.bincount(kinds[spans[:, 1]], minlength=KINDS)
+    kinds, flags = boundaries
+    joined = np.bincount(kinds[expand(spans[:, 0] + 1, spans[:, 1])[1]], minlength=len(flags))
+    cut = np.bincount(kinds[spans[:, 1]], minlength=len(flags))
     usual = (joined.sum() + 1) / (joined.sum() + cut.sum() + 2)
     odds = (joined / usual + _SMOOTHING) / (cut / (1 - usual) + _SMOOTHING)
     return np.asarray(np.log(odds), np.float32)
 
 
-def learnt_agreement(source_kinds: Ids, target_kinds: Ids) -> Scores:
-    """Mutual information [KINDS, KINDS] between the kinds that end the same beads.
+def learnt_agreement(source: Boundaries, target: Boundaries, beads: Places) -> Scores:
+    """Mutual information [source kind, target kind] between the kinds that end the same beads.
 
     It is summed over five aspects, since whole kinds are too rare to count.
     """
-    agreement = np.zeros((KINDS, KINDS))
+    together = np.zeros((len(source.flags), len(target.flags)))
+    np.add.at(together, (source.kinds[beads[:, 1]], target.kinds[beads[:, 3]]), 1)
+    agreement = np.zeros_like(together)
     for aspect in (ENDING, CLOSES_QUOTE, OPENS_QUOTE | LOWER_CASE, PARAGRAPH, IN_QUOTE):
-        seen = np.zeros((aspect + 1, aspect + 1))
-        np.add.at(seen, (source_kinds & aspect, target_kinds & aspect), 1)
-        expected = np.outer(seen.sum(1), seen.sum(0)) / max(len(source_kinds), 1)
-        values = np.arange(KINDS) & aspect
-        agreement += np.log((seen + 2) / (expected + 2))[np.ix_(values, values)]
+        rows, columns = (
+            np.equal.outer(side.flags & aspect, side.flags & aspect) for side in (source, target)
+        )
+        seen = rows @ together @ columns
+        expected = np.outer(rows @ together.sum(1), together.sum(0) @ columns) / max(len(beads), 1)
+        agreement += np.log((seen + 2) / (expected + 2))
     return agreement.astype(np.float32)
 
 
-def different_endings() -> Scores:
-    """1 for kinds of which only one ends a question, or only one an exclamation."""
-    ending = np.arange(KINDS) & ENDING
-    mood = np.where(np.isin(ending, (QUESTION, EXCLAMATION)), ending, STOP)
-    return np.not_equal.outer(mood, mood).astype(np.float32)
+def different_endings(source: Boundaries, target: Boundaries) -> NDArray[np.bool_]:
+    """The kinds of which only one ends a question, or only one an exclamation."""
+    moods = [
+        np.where(side.ends_in(QUESTION, EXCLAMATION), side.flags & ENDING, STOP)
+        for side in (source, target)
+    ]
+    return np.not_equal.outer(moods[0], moods[1])
 
 
-def different_quoting(source_kinds: Ids, target_kinds: Ids) -> Scores:
+def different_quoting(source: Boundaries, target: Boundaries) -> Scores:
     """1 for kinds of which only one lies inside a quotation.
 
     It fades when one side quotes far less than the other, as where dialogue is set with dashes.
     """
-    less, more = sorted(
-        float((kinds & IN_QUOTE > 0).mean()) for kinds in (source_kinds, target_kinds)
-    )
-    inside = np.arange(KINDS) & IN_QUOTE
+    less, more = sorted(side.share(side.has(IN_QUOTE)) for side in (source, target))
     balance = min(2 * less / more, 1) if more else 0
-    return np.asarray(balance * np.not_equal.outer(inside, inside), np.float32)
+    different = np.not_equal.outer(source.has(IN_QUOTE), target.has(IN_QUOTE))
+    return np.asarray(balance * different, np.float32)
 
 
-def shared_paragraphs(source_kinds: Ids, target_kinds: Ids) -> Scores:
-    """The surprise, in nats, that both sides end a paragraph at once.
+def surprise(*shares: float) -> float:
+    """The nats in a mark that each side has at these shares of its boundaries.
 
-    It is nothing when a side has no paragraphs, or has one for each sentence.
+    So paragraphs say nothing when a side has one for each sentence.
     """
-    rate = max(float(((kinds & PARAGRAPH) > 0).mean()) for kinds in (source_kinds, target_kinds))
-    ends = (np.arange(KINDS) & PARAGRAPH) > 0
-    return np.outer(ends, ends).astype(np.float32) * np.float32(-np.log(max(rate, 0.02)))
+    return -math.log(max(*shares, 0.02))

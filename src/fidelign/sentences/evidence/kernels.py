@@ -1,4 +1,4 @@
-"""Compiled loops that add evidence to a table of scores.
+"""Compiled loops that find evidence.
 
 A bead that starts outside the band gets a meaningless score. The searches never read it.
 """
@@ -14,62 +14,47 @@ from fidelign.words.lexicon import Index, Translations
 from fidelign.words.ragged import Ids, Places, Ragged, Scores
 
 _FACTORS = 28  # each is under 1e11, so their product fits a float
+_STRAYS = 0.1  # the share of boundaries inside beads that face no pause
 
 
-@njit(cache=True, nogil=True)
-def add_spans(
-    table: Scores, band: Band, shapes: Places, priors: Scores, source: Scores, target: Scores
-) -> None:
-    """Add each shape's prior, and each side's score for its span.
-
-    ``source[i, a]`` scores the ``a`` sentences before row i, and ``source[i, 0]`` the last as a
-    leftover. ``target`` does the same for columns.
-    """
-    top, low, high, starts = band
-    for row in range(len(low)):
-        for column in range(low[row], high[row]):
-            cell = starts[row] + column - low[row]
-            table[cell, 0] += priors[0] + source[top + row, 0]
-            table[cell, 1] += priors[1] + target[column, 0]
-            for shape in range(2, len(shapes)):
-                own = source[top + row, shapes[shape, 0]] + target[column, shapes[shape, 1]]
-                table[cell, shape] += priors[shape] + own
-
-
-@njit(cache=True, nogil=True)
-def add_agreement(
-    table: Scores, band: Band, source_kinds: Ids, target_kinds: Ids, agreement: Scores
-) -> None:
-    """Add to each two-sided bead how well the kinds of boundary at its end agree."""
-    top, low, high, starts = band
-    for row in range(len(low)):
-        for column in range(low[row], high[row]):
-            score = agreement[source_kinds[top + row], target_kinds[column]]
-            for shape in range(2, table.shape[1]):
-                table[starts[row] + column - low[row], shape] += score
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def add_lengths(
+@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+def set_scores(
     table: Scores,
     band: Band,
     shapes: Places,
-    source_ends: Places,
-    target_ends: Places,
+    priors: Scores,
+    source: tuple[Scores, Ids, Places],
+    target: tuple[Scores, Ids, Places],
+    agreement: Scores,
     ratio: float,
     weight: float,
 ) -> None:
-    """Subtract ``weight`` times |x - y| / sqrt(x + y), for lengths x and y brought to one scale."""
+    """Score each bead by its shape, its two spans, the boundaries at its end and its lengths.
+
+    A side has a score [i, a] for the ``a`` sentences before boundary i, or [i, 0] for the last as
+    a leftover; each boundary's kind; and the length before it. Lengths x and y are brought to one
+    scale, and cost ``weight`` times |x - y| / sqrt(x + y).
+    """
     top, low, high, starts = band
-    stretch = math.sqrt(ratio)
-    for row in range(len(low)):
-        for shape in range(2, len(shapes)):
-            first = max(top + row - shapes[shape, 0], 0)
-            x = (source_ends[top + row] - source_ends[first]) * stretch
-            for column in range(max(low[row], shapes[shape, 1]), high[row]):
-                y = (target_ends[column] - target_ends[column - shapes[shape, 1]]) * (1 / stretch)
-                deviation = abs(x - y) / math.sqrt(x + y + 1)
-                table[starts[row] + column - low[row], shape] -= weight * deviation
+    source_spans, source_kinds, source_ends = source
+    target_spans, target_kinds, target_ends = target
+    stretch, most = math.sqrt(ratio), source_spans.shape[1]
+    x, y = np.empty(most, np.float32), np.empty(most, np.float32)
+    for row in range(top, top + len(low)):
+        for span in range(most):
+            x[span] = (source_ends[row] - source_ends[max(row - span, 0)]) * stretch
+        for column in range(low[row - top], high[row - top]):
+            cell = starts[row - top] + column - low[row - top]
+            for span in range(most):
+                y[span] = (target_ends[column] - target_ends[max(column - span, 0)]) / stretch
+            table[cell, 0] = priors[0] + source_spans[row, 0]
+            table[cell, 1] = priors[1] + target_spans[column, 0]
+            ending = agreement[source_kinds[row], target_kinds[column]]
+            for shape in range(2, len(shapes)):
+                a, b = np.uint64(shapes[shape, 0]), np.uint64(shapes[shape, 1])
+                deviation = abs(x[a] - y[b]) / np.sqrt(x[a] + y[b] + np.float32(1))
+                own = priors[shape] + source_spans[row, a] + target_spans[column, b]
+                table[cell, shape] = own + ending - weight * deviation
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -217,3 +202,30 @@ def likeliest_partners(
                 most, best[row], evidence[row] = score, sentence, votes[sentence - left]
             votes[sentence - left] = 0
     return best, evidence
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def face_boundaries(
+    spans: Places, ends: Places, others: Places, other_ends: Places, held: Places, pauses: Places
+) -> Scores:
+    """[3, bead]: how the boundaries inside one side of each bead face the other side.
+
+    The rows are the log-ratio that they face its pauses, their nearness to its boundaries, and how
+    many can face neither. ``held`` is the range of those pauses.
+    """
+    found, rate = np.zeros((3, len(spans)), np.float32), len(pauses) / other_ends[-1]
+    for bead in range(len(spans)):
+        first, end, left, right = spans[bead, 0], spans[bead, 1], others[bead, 0], others[bead, 1]
+        x, y = ends[end] - ends[first], other_ends[right] - other_ends[left]
+        for boundary in range(first + 1, end):
+            share, length = (ends[boundary] - ends[first]) / x, (x + y) / 2
+            scale = (1 + 1.4 * math.sqrt(4 * length * share * (1 - share))) / length * y
+            facing, density = other_ends[left] + share * y, 0.0
+            for pause in range(held[bead, 0], held[bead, 1]):
+                density += math.exp(-abs(pauses[pause] - facing) / scale) / (2 * scale * rate)
+            found[0, bead] += math.log(_STRAYS + (1 - _STRAYS) * density)
+            for other in range(left + 1, right):
+                found[1, bead] += math.exp(-abs(other_ends[other] - facing) / scale)
+        count = held[bead, 1] - held[bead, 0]
+        found[2, bead] = max(end - first - (right - left) - count, 0)
+    return found

@@ -5,6 +5,7 @@ a Laplace distribution, whose heavier tails suit free translation.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from fidelign.words.ragged import Places, Scores
 
 USUAL_SPREAD = 1.0  # about the mean deviation on the development sets
+_LEAST_SPREAD = 0.55  # close translations have this. Less comes of picking matches by length
 _PRIOR_BEADS = 10
 _PLAUSIBLE = 1.6  # the widest ratio between a text and its whole translation
 
@@ -23,34 +25,59 @@ class LengthModel(NamedTuple):
     spread: float
 
 
-def guess(source_ends: Places, target_ends: Places, anchors: Places) -> LengthModel:
-    """A model from the stretches between anchors, before anything is aligned.
+def guess(source_ends: Places, target_ends: Places, chains: Sequence[Places]) -> LengthModel:
+    """A model from the steps between anchors, before anything is aligned.
 
-    Lengths are counted so that the ratio is near 1 in any two scripts. A stretch far from that
+    Lengths are counted so that the ratio is near 1 in any two scripts. A step far from that
     holds a gap. If all do, the mean sentence may be the better guide.
     """
-    x, y = np.diff(source_ends[anchors[:, 0]]), np.diff(target_ends[anchors[:, 1]])
+    x = np.concatenate([np.diff(source_ends[chain[:, 0]]) for chain in chains])
+    y = np.concatenate([np.diff(target_ends[chain[:, 1]]) for chain in chains])
     whole = np.maximum(x, y) < _PLAUSIBLE * np.minimum(x, y)
     if whole.any():
         return LengthModel(float(y[whole].sum() / x[whole].sum()), USUAL_SPREAD)
-    rows, columns = anchors[-1] - anchors[0]
-    ratios = float(y.sum() / x.sum()), float(y.sum() / columns / (x.sum() / rows))
+    rows, columns = np.maximum(sum(chain[-1] - chain[0] for chain in chains), 1)
+    ratio = float((y.sum() + 1) / (x.sum() + 1))
+    ratios = ratio, float(ratio * rows / columns)
     return LengthModel(min(ratios, key=lambda ratio: abs(math.log(ratio))), USUAL_SPREAD)
 
 
 def estimate(
-    source_ends: Places, target_ends: Places, beads: Places, prior: LengthModel
-) -> LengthModel:
-    """A model from two-sided beads, drawn towards ``prior`` when they are few."""
-    if not len(beads):
-        return prior
-    x = source_ends[beads[:, 1]] - source_ends[beads[:, 0]]
-    y = target_ends[beads[:, 3]] - target_ends[beads[:, 2]]
-    share = len(beads) / (len(beads) + _PRIOR_BEADS)
-    ratio = float(y.sum() / x.sum()) ** share * prior.ratio ** (1 - share)
-    scaled_x, scaled_y = x * math.sqrt(ratio), y / math.sqrt(ratio)
-    spread = float((abs(scaled_x - scaled_y) / np.sqrt(scaled_x + scaled_y + 1)).mean())
-    return LengthModel(ratio, max(share * spread + (1 - share) * USUAL_SPREAD, 0.3))
+    source_ends: Places, target_ends: Places, beads: list[Places], before: Sequence[LengthModel]
+) -> list[LengthModel]:
+    """A model for each pair from its two-sided beads, drawn towards all pairs' when they are few."""
+
+    def fit(own: Places, prior: LengthModel) -> LengthModel:
+        if not len(own):
+            return prior
+        share = len(own) / (len(own) + _PRIOR_BEADS)
+        x, y = _lengths(source_ends, target_ends, own, 1.0)
+        ratio = float(y.sum() / x.sum()) ** share * prior.ratio ** (1 - share)
+        spread = float(_deviations(*_lengths(source_ends, target_ends, own, ratio)).mean())
+        return LengthModel(ratio, max(share * spread + (1 - share) * prior.spread, _LEAST_SPREAD))
+
+    usual = LengthModel(float(np.median([model.ratio for model in before])), USUAL_SPREAD)
+    overall = fit(np.concatenate(beads), usual)
+    return [fit(own, overall) for own in beads]
+
+
+def outliers(source_ends: Places, target_ends: Places, beads: Places, model: LengthModel) -> Scores:
+    """By how many spreads beyond two each bead's lengths differ."""
+    deviations = _deviations(*_lengths(source_ends, target_ends, beads, model.ratio))
+    return np.clip(deviations / model.spread - 2, 0, 10)
+
+
+def _lengths(
+    source_ends: Places, target_ends: Places, beads: Places, ratio: float
+) -> tuple[Scores, Scores]:
+    """Those of the beads' two sides, brought to one scale."""
+    x = (source_ends[beads[:, 1]] - source_ends[beads[:, 0]]) * math.sqrt(ratio)
+    y = (target_ends[beads[:, 3]] - target_ends[beads[:, 2]]) / math.sqrt(ratio)
+    return x.astype(np.float32), y.astype(np.float32)
+
+
+def _deviations(x: Scores, y: Scores) -> Scores:
+    return abs(x - y) / np.sqrt(x + y + 1)
 
 
 def rarity(ends: Places, longest: int) -> Scores:

@@ -12,14 +12,17 @@ class Weights(NamedTuple):
     leftover: float = 0.0
     match: float = 0.0
     extra_sentence: float = 0.0  # each beyond 1:1
+    any_extra: float = 0.0
     many_to_many: float = 0.0
     learnt_shape: float = 0.0  # the log of the shape's frequency in these documents
+    learnt_omission: float = 0.0  # how often the translator leaves a sentence out
+    learnt_omission_length: float = 0.0  # the more often, the less it matters that it is short
     gap_opening: float = 0.0
     gap_sentence: float = 0.0
     # Length
     length_deviation: float = 0.0
     length_rarity: float = 0.0
-    leftover_length: float = 0.0  # its logarithm
+    leftover_length: float = 0.0  # its logarithm, less the median's
     leftover_tiny: float = 0.0
     joined_short: float = 0.0  # how short the shorter of two joined sentences is
     # Boundaries
@@ -27,23 +30,37 @@ class Weights(NamedTuple):
     joined_bare: float = 0.0
     joined_pause: float = 0.0  # a bead runs on over a comma, a colon or a semicolon
     joined_lower_case: float = 0.0
+    joined_unfinished: float = 0.0
+    joined_paragraphs: float = 0.0
     learnt_joining: float = 0.0
     different_endings: float = 0.0
     different_quoting: float = 0.0
     learnt_agreement: float = 0.0
     shared_paragraphs: float = 0.0
-    # Cognates, numbers and the learnt lexicon
+    shared_headings: float = 0.0
+    # The lexicon, in the passes over a band
     words: float = 0.0
+    # The rest is found only for a shortlist of beads.
+    length_outlier: float = 0.0
+    boundary_at_pause: float = 0.0
+    boundary_at_boundary: float = 0.0
+    missing_pauses: float = 0.0
+    links: float = 0.0
+    token_vectors: float = 0.0
+    sentence_vectors: float = 0.0
+    settled: float = 0.0  # the bead was so sure that its sentences were not encoded
 
 
 class Tuning(NamedTuple):
-    """Weights for the first pass, when nothing has been learnt yet, and for the later ones."""
+    """Weights for each stage."""
 
-    first: Weights
+    first: Weights  # the first pass, when nothing has been learnt
     later: Weights
+    shortlist: Weights
+    encoded: Weights
 
 
 def shipped() -> Tuning:
     """The weights that come with the package."""
     stored = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
-    return Tuning(Weights(**stored["first"]), Weights(**stored["later"]))
+    return Tuning(**{stage: Weights(**values) for stage, values in stored.items()})

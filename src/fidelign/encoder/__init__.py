@@ -1,0 +1,5 @@
+"""A pretrained multilingual encoder, run as cheaply as its token vectors allow."""
+
+from fidelign.core.extras import require
+
+require("--encoder", "encoder", "torch", "transformers")

@@ -1,0 +1,41 @@
+"""Bilingual dictionaries: a table, or hunalign's lines of ``target @ source``."""
+
+import re
+from itertools import product
+from pathlib import Path
+
+from fidelign.core.errors import InputError
+from fidelign.formats.plain import read_lines
+from fidelign.formats.tsv import read_tsv
+
+_ALTERNATIVES = re.compile(r"[,;|，；、]")
+_REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
+_MOST_ALTERNATIVES = 8
+
+
+def read_dictionary(path: Path) -> list[tuple[str, str]]:
+    """Source and target phrases. A cell may list several, and its remarks in brackets are dropped."""
+    lines = [line for line in read_lines(path) if line.strip() and not line.startswith("#")]
+
+    def mostly(rows: list[list[str]]) -> bool:
+        return 2 * len(rows) > len(lines)
+
+    if mostly(rows := [line.split(" @ ", 1)[::-1] for line in lines if " @ " in line]):
+        pass
+    elif any("\t" in line for line in lines) or path.suffix.lower() in (".csv", ".tsv"):
+        rows = [[pair.source, pair.target] for pair in read_tsv(path, whole=False).pairs]
+    elif not mostly(rows := [words for words in map(str.split, lines) if len(words) == 2]):
+        raise InputError(
+            f"{path} is not a dictionary. Each line needs a source, a tab and a target, "
+            "or else hunalign's 'target @ source'"
+        )
+    return [
+        entry for source, target in rows for entry in product(_phrases(source), _phrases(target))
+    ]
+
+
+def _phrases(cell: str) -> list[str]:
+    if cell.isalpha():
+        return [cell]
+    phrases = map(str.strip, _ALTERNATIVES.split(_REMARK.sub("", cell)))
+    return list(filter(None, phrases))[:_MOST_ALTERNATIVES]

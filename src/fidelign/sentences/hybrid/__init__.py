@@ -1,0 +1,1 @@
+"""The default method: all the evidence, weighted, in passes that learn from the documents."""

@@ -1,0 +1,2 @@
+def judge(stage):
+    return [True] * len(stage.paths)
