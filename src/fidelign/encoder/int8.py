@@ -1,4 +1,4 @@
-"""Linear layers in 8-bit integers, for x86 processors without bf16. They run about twice as fast."""
+"""Linear layers in 8-bit integers, which x86 processors run faster than even bf16."""
 
 import platform
 

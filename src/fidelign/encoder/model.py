@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from fidelign.options import RuntimeOptions
 DEPTH = 2 / 3  # of the layers. On the development sets, the rest add nothing to alignment
 MOST_TOKENS = 256  # of a sentence. The rest is not read
 _MOST_CHARACTERS = 16 * MOST_TOKENS
-_BATCH_TOKENS = {"cpu": 512, "cuda": 16384}
+_BATCH_TOKENS = {"cpu": 384, "cuda": 16384}
 
 
 class Encoded(NamedTuple):
@@ -50,9 +51,9 @@ class Encoder:
         self._longest = min(MOST_TOKENS, getattr(config, "max_position_embeddings", 512) - 2)
         self._model.eval().requires_grad_(False).to(hardware.device)
         precision = "bf16" if hardware.bf16 else "fp32"
-        if not hardware.bf16 and hardware.device.type == "cpu" and int8.is_available():
+        if hardware.device.type == "cpu" and int8.is_available():
             int8.quantise(self._model)
-            precision = "int8"
+            self.hardware, precision = replace(hardware, bf16=False), "int8"
         keep_freed_memory()
         log.info(f"{name}: {config.num_hidden_layers} layers in {precision} on {hardware.device}")
 

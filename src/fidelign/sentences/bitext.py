@@ -55,6 +55,10 @@ class Bitext:
     def __len__(self) -> int:
         return len(self.pairs)
 
+    def is_anchored(self, pair: int) -> bool:
+        """Whether the caller has said that something in this pair matches."""
+        return any(bead.source and bead.target for bead in self._anchors[pair])
+
     def corners(self, pair: int) -> Places:
         """The first and the last cell of a pair's lattice."""
         return np.column_stack([text.firsts[pair : pair + 2] for text in self.texts])

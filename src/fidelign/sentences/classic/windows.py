@@ -16,7 +16,7 @@ from fidelign.words.ragged import Places, Scores
 
 _EXACT = 1_000_000  # cells
 _ROWS, _KEPT_ROWS, _RADIUS = 600, 400, 80  # of a window
-_LEAST_CHANCE = 1e-3
+_LEAST_CHANCE = 1e-6
 
 
 class Search(NamedTuple):
