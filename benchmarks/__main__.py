@@ -2,16 +2,25 @@
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks import sentences, translation
 from benchmarks.measure import print_table
 
+SENTENCE_SUITES = {
+    "sentences": sentences.accuracy,
+    "damaged": sentences.damaged,
+    "classic": sentences.classic,
+    "encoder": sentences.encoder,
+    "scaling": sentences.scaling,
+}
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder that docs/benchmarks.md describes")
-    parser.add_argument("suite", choices=["sentences", "scaling", "translation"], nargs="+")
+    parser.add_argument("suite", choices=[*SENTENCE_SUITES, "translation"], nargs="+")
     parser.add_argument("--minutes", type=float, default=20, help="each trainer's budget")
     parser.add_argument("--work", type=Path, help="keep the outputs in this folder")
     arguments = parser.parse_args()
@@ -19,13 +28,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         work = (arguments.work or Path(temporary)).resolve()
         work.mkdir(parents=True, exist_ok=True)
-        suites = {
-            "sentences": lambda: sentences.accuracy(data, work),
-            "scaling": lambda: sentences.scaling(data, work),
-            "translation": lambda: translation.multi30k(data, work, arguments.minutes),
+        suites = SENTENCE_SUITES | {
+            "translation": partial(translation.multi30k, minutes=arguments.minutes)
         }
         for name in arguments.suite:
-            print_table(suites[name]())
+            print_table(suites[name](data, work))
 
 
 main()

@@ -31,15 +31,16 @@ class Tokens(NamedTuple):
 class Links(NamedTuple):
     """Source token a may translate the tokens ``targets[spans[a, 0]:spans[a, 1]]``.
 
-    A lift says how much likelier than chance one token makes the other. A token's miss is the
-    chance that it has no partner among its links.
+    A link's strength, times one token's share and the other's rarity, is its lift: how much
+    likelier than chance the one makes the other. A token's miss is the chance that it has no
+    partner among its links.
     """
 
     spans: Places
-    targets: Ids
-    lifts: Scores  # [link, 2]: of the target token by the source token, and the other way
-    source_misses: Scores
-    target_misses: Scores
+    targets: Ids  # rising for each source token
+    strengths: Scores
+    source: Scores  # [token, 3]: its share, its rarity and its miss
+    target: Scores
 
 
 class Pairs(NamedTuple):
@@ -86,34 +87,35 @@ def score_links(
     A sentence's sum is divided by the root of its count of tokens, as they are not independent.
     """
     scores = np.zeros(len(beads), np.float32)
-    ratios = np.empty(len(source.places)), np.empty(len(target.places))
+    lifts = np.empty(len(source.places)), np.empty(len(target.places))
     for bead in range(len(beads)):
         top, bottom, left, right = beads[bead, 0], beads[bead, 1], beads[bead, 2], beads[bead, 3]
         first, end = target.starts[left], target.starts[right]
         x, y = source.ends[bottom] - source.ends[top], target.ends[right] - target.ends[left]
-        forward = 1 / (end - first + 1)
-        backward = 1 / (source.starts[bottom] - source.starts[top] + 1)
-        for b in range(first, end):
-            ratios[1][b] = links.target_misses[b]
+        lifts[1][first:end] = 0
         for sentence in range(top, bottom):
             slack = looseness * (source.ends[sentence + 1] - source.ends[sentence])
             for a in range(source.starts[sentence], source.starts[sentence + 1]):
-                share, ratio = (source.places[a] - source.ends[top]) / x, 0.0
+                share, lift, rarity = (source.places[a] - source.ends[top]) / x, 0.0, links.source[a, 1]
                 sharpness, height = _straying(share, (x + y) / 2, slack)
-                for link in range(links.spans[a, 0], links.spans[a, 1]):
-                    b = links.targets[link]
-                    if first <= b < end:
-                        distance = (target.places[b] - target.ends[left]) / y - share
-                        nearness = _nearness(distance, sharpness, height)
-                        ratio += nearness * links.lifts[link, 0]
-                        ratios[1][b] += nearness * links.lifts[link, 1] * backward
-                ratios[0][a] = links.source_misses[a] + ratio * forward
+                facing, sharpness = target.ends[left] + share * y, sharpness / y
+                low = high = np.uint64(links.spans[a, 0])
+                for link in range(low, np.uint64(links.spans[a, 1])):
+                    low += np.uint64(links.targets[link] < first)
+                    high += np.uint64(links.targets[link] < end)
+                for link in range(low, high):
+                    b = np.uint32(links.targets[link])
+                    near = _nearness(target.places[b] - facing, sharpness, height)
+                    lift += near * links.strengths[link] * links.target[b, 1]
+                    lifts[1][b] += near * links.strengths[link] * rarity
+                lifts[0][a] = lift
         for side in range(2):
-            starts = target.starts if side else source.starts
+            starts, own = (target.starts, links.target) if side else (source.starts, links.source)
+            others = source.starts[bottom] - source.starts[top] if side else end - first
             for sentence in range(beads[bead, 2 * side], beads[bead, 2 * side + 1]):
                 total, product = 0.0, 1.0
                 for token in range(starts[sentence], starts[sentence + 1]):
-                    product *= ratios[side][token]
+                    product *= own[token, 2] + own[token, 0] * lifts[side][token] / (others + 1)
                     if not 1e-100 < product < 1e100:
                         total, product = total + math.log(product), 1.0
                 total += math.log(product)

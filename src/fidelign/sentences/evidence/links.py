@@ -19,7 +19,7 @@ LOOSENESS = (0.15, 0.5, 2.0)
 # These were chosen on the development sets.
 TRAINING_LOOSENESS = 0.15
 SWEEPS = 3
-LEAST_SHARE = 0.01  # of the rarer stem's occurrences, for a pair of stems to be kept
+LEAST_SHARE = 0.03  # of the rarer stem's occurrences, for a pair of stems to be kept
 LEAST_MISS = 0.02
 _SAMPLE = 300  # beads on which the looseness is chosen
 _MOST_PAIRS = 20_000  # of words, in a bead that teaches
@@ -120,14 +120,7 @@ def _learn(
     spans, targets, counts, source_totals, target_totals = link_kernels.count_links(
         pairs, beliefs, guesses, within, own.least, theirs.least
     )
-    sources = np.repeat(order, np.diff(spans[order]).ravel())
-    lifts = np.column_stack(
-        [
-            counts / own.others[sources] * theirs.rarity[targets],
-            counts / theirs.others[targets] * own.rarity[sources],
-        ]
-    )
-    return Links(spans, targets, lifts, own.misses(source_totals), theirs.misses(target_totals))
+    return Links(spans, targets, counts, own.traits(source_totals), theirs.traits(target_totals))
 
 
 class _Counts:
@@ -141,6 +134,7 @@ class _Counts:
         self.factors, self.least = np.sqrt(rarity / (seen - 1)), LEAST_SHARE * seen  # by stem
         self.others, self.rarity = seen[stems] - teaching, rarity[stems]  # by token
 
-    def misses(self, links: Scores) -> Scores:
-        """Each token's chance of no partner, given the links of its stem's other tokens."""
-        return np.maximum(1 - links / self.others, np.float32(LEAST_MISS))
+    def traits(self, links: Scores) -> Scores:
+        """Each token's share, rarity and miss, given the links of its stem's other tokens."""
+        misses = np.maximum(1 - links / self.others, np.float32(LEAST_MISS))
+        return np.column_stack([1 / self.others, self.rarity, misses])

@@ -78,21 +78,26 @@ def _link(source: _Side, target: _Side, reach: Places) -> Links:
         blocks.append((own, theirs, likeness))
 
     sources, targets = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-    lifts = [np.empty((0, 2), np.float32)]
+    strengths = [np.empty(0, np.float32)]
     for own, theirs, likeness in blocks:
-        both = np.stack([likeness / source_mass[own, None], likeness / target_mass[theirs]], axis=2)
-        rows, columns = np.nonzero(np.maximum(both[..., 0], both[..., 1]) > LEAST_LIFT / _REFERENCE)
+        least = np.minimum(source_mass[own, None], target_mass[theirs]) * (LEAST_LIFT / _REFERENCE)
+        rows, columns = np.nonzero(likeness > least)
         sources.append(own.start + rows)
         targets.append(theirs.start + columns)
-        lifts.append(both[rows, columns] * (_REFERENCE * (1 - MISS)))
+        strengths.append(likeness[rows, columns])
     bounds = np.searchsorted(np.concatenate(sources), np.arange(len(source_mass) + 1))
     return Links(
         np.column_stack([bounds[:-1], bounds[1:]]),
         np.concatenate(targets).astype(np.int32),
-        np.concatenate(lifts),
-        np.full_like(source_mass, MISS),
-        np.full_like(target_mass, MISS),
+        np.concatenate(strengths),
+        _traits(source_mass),
+        _traits(target_mass),
     )
+
+
+def _traits(mass: Scores) -> Scores:
+    shares = _REFERENCE * (1 - MISS) / np.maximum(mass, 1e-6)
+    return np.column_stack([shares, np.ones_like(mass), np.full_like(mass, MISS)])
 
 
 def _likeness(first: torch.Tensor, second: torch.Tensor) -> Scores:

@@ -74,10 +74,11 @@ def passes(clues: Clues, tuning: Tuning, pool: Executor) -> Iterator[Stage]:
         scorer = Scorer(clues, knowledge, lexicon.result(), weights, shapes)
         plan = partial(_plan, clues, lexicon.result(), number)
         planned = chain.from_iterable(pool.map(plan, pairs, paths, models))
-        readings = list(pool.map(partial(_read, scorer), list(planned)))
+        may_end = number + 1 >= LEAST_PASSES
+        readings = list(pool.map(partial(_read, scorer, may_end), list(planned)))
         before, paths = paths, paths_by_pair(clues.bitext, readings)
         yield Stage(scorer, readings, paths)
-        if number + 1 >= LEAST_PASSES and _share_new(paths, before) <= SETTLED:
+        if may_end and _share_new(paths, before) <= SETTLED:
             return
 
 
@@ -109,7 +110,7 @@ def _radius(clues: Clues) -> int:
     return max(LEAST_RADIUS, SPARE_CELLS // (2 * len(clues.source.ends)))
 
 
-def _read(scorer: Scorer, stretch: _Stretch) -> Reading:
+def _read(scorer: Scorer, listing: bool, stretch: _Stretch) -> Reading:
     pair, model, cells = stretch
     if stretches.is_empty(cells):
         return Reading(pair, model, stretches.leftovers(cells), NO_PATH)
@@ -117,4 +118,5 @@ def _read(scorer: Scorer, stretch: _Stretch) -> Reading:
     band = around(cells, guide(cells, *ends), _radius(scorer.clues), MARGIN)
     table = scorer.table(band, pair, model)
     path = lattice.likeliest_beads(band, scorer.shapes, table, scorer.gaps)
-    return Reading(pair, model, path, shortlist(band, scorer.shapes, table, path))
+    rivals = shortlist(band, scorer.shapes, table, path) if listing else NO_PATH
+    return Reading(pair, model, path, rivals)
