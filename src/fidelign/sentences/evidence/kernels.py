@@ -14,6 +14,8 @@ from fidelign.words.lexicon import Index, Translations
 from fidelign.words.ragged import Ids, Places, Ragged, Scores
 
 _FACTORS = 28  # each is under 1e11, so their product fits a float
+COMMONEST = 0.05  # a stem in more of the sentences than this costs much time and says little
+_FEW = 100  # sentences more, so that a short text loses no stem
 _STRAYS = 0.1  # the share of boundaries inside beads that face no pause
 
 
@@ -100,6 +102,7 @@ def add_words(
     most = 1
     for shape in range(len(shapes)):
         most = max(most, shapes[shape, 0], shapes[shape, 1])
+    commonest = COMMONEST * len(sizes) + _FEW
     last_end = first_end + len(reach_low) - 1
     cursors = np.zeros(len(totals), np.int64)  # each stem's first posting not yet passed, plus 1
     for sentence in range(max(first_end - most, 0), last_end):
@@ -111,18 +114,18 @@ def add_words(
         logs, lift = np.zeros((width, most)), np.zeros(most + width)
         for end in range(width):
             for span in range(most):
-                size = sizes[left + end] - sizes[max(left + end - span - 1, 0)]
-                inverse_size[end, span] = 1 / (size + 1)
+                stems = sizes[left + end] - sizes[max(left + end - span - 1, 0)]
+                inverse_size[end, span] = 1 / (stems + 1)
         missed, last = 1.0, bags.starts[sentence + 1] - 1
         for at in range(bags.starts[sentence], last + 1):
             stem, miss, first_hit, last_hit = bags.values[at], 1.0, width, -most
             for entry in range(entries[stem], entries[stem + 1]):
                 partner = partners[entry]
                 chance = _chance(counts[entry], totals[stem], links[at], partner)
-                if chance < 0.02:
+                first, stop = bounds[partner], bounds[partner + 1]
+                if chance < 0.02 or stop - first > commonest:
                     continue
                 miss -= chance
-                first, stop = bounds[partner], bounds[partner + 1]
                 posting = cursors[partner] - 1
                 if posting < 0:
                     posting = _seek(postings, first, stop, left)
@@ -136,10 +139,11 @@ def add_words(
                     posting += 1
             missed, scale = missed * miss, 1 / miss
             for end in range(first_hit, min(last_hit + most, width)):
-                running = 0.0
+                running, at_end = 0.0, np.uint64(end)
                 for span in range(most):
-                    running += lift[most + end - span]
-                    product[end, span] *= 1 + running * scale * inverse_size[end, span]
+                    running += lift[np.uint64(most + end - span)] * scale
+                    size = np.uint64(span)
+                    product[at_end, size] *= 1 + running * inverse_size[at_end, size]
             for end in range(first_hit, last_hit + 1):
                 lift[most + end] = 0
             # Ratios are multiplied up, and a logarithm is taken only before they could overflow.

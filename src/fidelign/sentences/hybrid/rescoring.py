@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 TEACHING = 0.3  # the confidence from which a bead teaches links
 DOUBT = 1e-3  # a bead is encoded unless its chance is within this of 0 or 1
 # Sentences in a block. Links are learnt within one, and its vectors are held at once.
-LINKED_BLOCK, ENCODED_BLOCK = 16_000, 4000
+LINKED_BLOCK, ENCODED_BLOCK = 12_000, 4000
 
 Details = dict[str, Scores]
 
