@@ -44,7 +44,14 @@ def without(gold: Gold, cuts: Iterable[tuple[int, list[Bead]]]) -> Gold:
         Bead(*(tuple(new[n] for n in bead[side] if n in new) for side, new in enumerate(numbers)))
         for bead in beads
     )
-    return *documents, [bead for bead in renumbered if bead.source or bead.target]
+    return *documents, [part for bead in renumbered for part in _apart(bead)]
+
+
+def _apart(bead: Bead) -> list[Bead]:
+    """Sentences that have lost their counterpart are a bead each."""
+    if bead.source and bead.target:
+        return [bead]
+    return [Bead((n,), ()) for n in bead.source] + [Bead((), (n,)) for n in bead.target]
 
 
 def in_parts(gold: Gold, size: int) -> list[Gold]:

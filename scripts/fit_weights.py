@@ -24,13 +24,13 @@ from fidelign.options import RuntimeOptions
 from fidelign.sentences import lattice, stretches
 from fidelign.sentences.band import Band, around, guide
 from fidelign.sentences.bitext import Bitext
-from fidelign.sentences.hybrid import weights
+from fidelign.sentences.hybrid import confidence, weights
 from fidelign.sentences.hybrid.clues import Clues
 from fidelign.sentences.hybrid.method import stages
 from fidelign.sentences.hybrid.reading import Reading
 from fidelign.sentences.hybrid.rescoring import shortlist_band
 from fidelign.sentences.hybrid.scorer import Scorer
-from fidelign.sentences.hybrid.weights import Tuning, Weights
+from fidelign.sentences.hybrid.weights import Calibration, Tuning, Weights
 from fidelign.sentences.lattice import IMPOSSIBLE, Gaps
 from fidelign.words.ragged import Places, Scores
 
@@ -193,6 +193,24 @@ def refit(sets: list[list[Gold]], tuning: Tuning, names: Sequence[str], encoder)
     return tuning._replace(**fitted)
 
 
+def calibrate(sets: list[list[Gold]], tuning: Tuning, encoder) -> Calibration:
+    """A logistic regression of whether each bead is in the gold."""
+    rows, hits, shares = [], [], []
+    with ThreadPoolExecutor() as pool:
+        for group, share in views(sets):
+            bitext = Bitext([pair[:2] for pair in group])
+            *_, (_, stage) = stages(Clues(bitext), tuning, pool, encoder)
+            for number, (path, pair) in enumerate(zip(stage.paths, group, strict=True)):
+                gold = {bead[:2] for bead in pair[2]}
+                beads = path.beads - np.repeat(bitext.corners(number)[0], 2)
+                hits += [(tuple(range(a, b)), tuple(range(c, d))) in gold for a, b, c, d in beads]
+                rows.append(confidence.features(path))
+                shares += [share] * len(beads)
+    signed, shares = np.vstack(rows) * np.where(hits, 1, -1)[:, None], np.array(shares)
+    found = minimize(lambda values: shares @ np.logaddexp(0, -signed @ values), Calibration())
+    return Calibration(*found.x.round(3).tolist())
+
+
 class Remembering:
     """An encoder that encodes each sentence once, however many views hold it."""
 
@@ -251,7 +269,14 @@ def main() -> None:
     tuning = weights.shipped()
     for names in (("first", "later"), ("later",), ("shortlist",), ("shortlist",)):
         tuning = refit(sets, tuning, names, None)
-    save(refit(sets, tuning, ("encoded",), Remembering(arguments.encoder)))
+    encoder = Remembering(arguments.encoder)
+    tuning = refit(sets, tuning, ("encoded",), encoder)
+    save(
+        tuning._replace(
+            shortlist_confidence=calibrate(sets, tuning, None),
+            encoded_confidence=calibrate(sets, tuning, encoder),
+        )
+    )
 
 
 if __name__ == "__main__":

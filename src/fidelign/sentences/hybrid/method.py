@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.hybrid import relatedness, rescoring
 from fidelign.sentences.hybrid.clues import Clues
+from fidelign.sentences.hybrid.confidence import calibrated
 from fidelign.sentences.hybrid.passes import Stage, passes
 from fidelign.sentences.hybrid.weights import Tuning, shipped
 from fidelign.sentences.lattice import Path
@@ -24,10 +25,12 @@ def align(
     pool: Executor,
 ) -> list[Path | None]:
     """Each pair's beads, or None if its documents are unrelated."""
-    for _, stage in stages(Clues(bitext, lists), shipped(), pool, encoder):
+    tuning = shipped()
+    for _, stage in stages(Clues(bitext, lists), tuning, pool, encoder):
         last = stage
     related = [True] * len(bitext) if assume_related else relatedness.judge(last)
-    return [path if kept else None for path, kept in zip(last.paths, related, strict=True)]
+    weights = tuning.encoded_confidence if encoder else tuning.shortlist_confidence
+    return [calibrated(path, weights) if kept else None for path, kept in zip(last.paths, related, strict=True)]
 
 
 def stages(

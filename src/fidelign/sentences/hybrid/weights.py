@@ -51,6 +51,19 @@ class Weights(NamedTuple):
     settled: float = 0.0  # the bead was so sure that its sentences were not encoded
 
 
+class Calibration(NamedTuple):
+    """The log-odds that a bead is right: the sum of these, each times its feature."""
+
+    match: float = 0.0
+    match_odds: float = 1.0  # as forward-backward has them
+    doubt_nearby: float = 0.0
+    over_two_sentences: float = 0.0
+    over_three_sentences: float = 0.0
+    leftover: float = 0.0
+    leftover_odds: float = 1.0
+    leftovers_in_a_row: float = 0.0
+
+
 class Tuning(NamedTuple):
     """Weights for each stage."""
 
@@ -58,9 +71,12 @@ class Tuning(NamedTuple):
     later: Weights
     shortlist: Weights
     encoded: Weights
+    shortlist_confidence: Calibration = Calibration()
+    encoded_confidence: Calibration = Calibration()
 
 
 def shipped() -> Tuning:
     """The weights that come with the package."""
     stored = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
-    return Tuning(**{stage: Weights(**values) for stage, values in stored.items()})
+    kinds = Tuning.__annotations__
+    return Tuning(**{name: kinds[name](**values) for name, values in stored.items()})
