@@ -179,7 +179,7 @@ def refit(sets: list[list[Gold]], tuning: Tuning, names: Sequence[str], encoder)
         for group, share in views(sets):
             bitext = Bitext([pair[:2] for pair in group])
             targets = [Target(bitext, n, pair[2]) for n, pair in enumerate(group)]
-            found = dict(stages(Clues(bitext), tuning, pool, encoder))
+            found = dict(stages(bitext, [], tuning, pool, encoder))
             for name in names:
                 scorer, readings, _ = found[name]
                 if name in ("first", "later"):
@@ -199,7 +199,7 @@ def calibrate(sets: list[list[Gold]], tuning: Tuning, encoder) -> Calibration:
     with ThreadPoolExecutor() as pool:
         for group, share in views(sets):
             bitext = Bitext([pair[:2] for pair in group])
-            *_, (_, stage) = stages(Clues(bitext), tuning, pool, encoder)
+            *_, (_, stage) = stages(bitext, [], tuning, pool, encoder)
             for number, (path, pair) in enumerate(zip(stage.paths, group, strict=True)):
                 gold = {bead[:2] for bead in pair[2]}
                 beads = path.beads - np.repeat(bitext.corners(number)[0], 2)
@@ -218,6 +218,9 @@ class Remembering:
         from fidelign.encoder.model import Encoder
 
         self._encoder, self._known = Encoder(name, RuntimeOptions()), {}
+
+    def look_up(self, words: Sequence[str]):
+        return self._encoder.look_up(words)
 
     def encode(self, sentences: Sequence[str]):
         import torch

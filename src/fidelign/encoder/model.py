@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -79,6 +80,14 @@ class Encoder:
             torch.cat([vectors[n] for n in range(len(ids))]),
             [own[kept] for own, kept in zip(bounds, real, strict=True)],
         )
+
+    def look_up(self, words: Sequence[str]) -> torch.Tensor:
+        """[word, width]: the mean of each word's tokens in the model's first table."""
+        ids = self._tokenizer(list(words), add_special_tokens=False)["input_ids"]
+        table = self._model.get_input_embeddings().weight
+        tokens, starts = [token for own in ids for token in own], [0, *accumulate(map(len, ids))]
+        indices = (torch.tensor(each, dtype=torch.long, device=table.device) for each in (tokens, starts[:-1]))
+        return torch.nn.functional.embedding_bag(next(indices), table, next(indices)).cpu()
 
     def _batches(self, sizes: list[int]) -> Iterator[list[int]]:
         """Sentences of about one length together, so that little is padding."""

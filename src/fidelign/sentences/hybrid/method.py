@@ -16,6 +16,8 @@ from fidelign.words.guesses import WordList
 if TYPE_CHECKING:
     from fidelign.encoder.model import Encoder
 
+NEIGHBOUR = 0.5  # the chance that a word is translated by its neighbour in the encoder's table
+
 
 def align(
     bitext: Bitext,
@@ -26,7 +28,7 @@ def align(
 ) -> list[Path | None]:
     """Each pair's beads, or None if its documents are unrelated."""
     tuning = shipped()
-    for _, stage in stages(Clues(bitext, lists), tuning, pool, encoder):
+    for _, stage in stages(bitext, lists, tuning, pool, encoder):
         last = stage
     related = [True] * len(bitext) if assume_related else relatedness.judge(last)
     weights = tuning.encoded_confidence if encoder else tuning.shortlist_confidence
@@ -34,9 +36,15 @@ def align(
 
 
 def stages(
-    clues: Clues, tuning: Tuning, pool: Executor, encoder: "Encoder | None" = None
+    bitext: Bitext, lists: Iterable[WordList], tuning: Tuning, pool: Executor, encoder: "Encoder | None" = None
 ) -> Iterator[tuple[str, Stage]]:
     """Each stage, after the name of its weights."""
+    if encoder:
+        from fidelign.encoder.neighbours import likely_translations
+
+        entries = likely_translations(encoder, bitext.source.sentences, bitext.target.sentences)
+        lists = [*lists, WordList(entries, NEIGHBOUR)]
+    clues = Clues(bitext, lists)
     for number, stage in enumerate(passes(clues, tuning, pool)):
         yield "later" if number else "first", stage
     stage = rescoring.with_links(stage, tuning.shortlist, pool)
