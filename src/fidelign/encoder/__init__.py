@@ -2,4 +2,4 @@
 
 from fidelign.core.extras import require
 
-require("--encoder", "encoder", "torch", "transformers")
+require("--encoder", "encoder", "torch", "huggingface_hub", "safetensors", "tokenizers")

@@ -3,7 +3,8 @@
 import platform
 
 import torch
-from torch import nn
+
+_MIDDLE = torch.tensor(128.5)  # the half makes truncation round
 
 
 def is_available() -> bool:
@@ -11,36 +12,26 @@ def is_available() -> bool:
     return platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
 
 
-class Int8Linear(nn.Module):
+class Int8Linear:
     """Each token has a scale of its own, so that its batch mates cannot change its vector."""
 
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor) -> None:
         # Weights get 7 bits, because AVX2 adds two products in 16.
-        self.scales = linear.weight.abs().amax(1).clamp_min(1e-12) / 63
-        weight = (linear.weight / self.scales[:, None]).round_().to(torch.int8)
-        self.packed = torch.ops.onednn.qlinear_prepack(weight, None)
-        self.zeros = torch.zeros(len(weight), dtype=torch.long)
-        self.shift = torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach()
+        self._scales = _largest(weight).squeeze(1) / 63
+        integers = (weight / self._scales[:, None]).round_().to(torch.int8)
+        self._packed = torch.ops.onednn.qlinear_prepack(integers, None)
+        self._zeros, self._bias = torch.zeros(len(weight), dtype=torch.long), bias
 
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+    def __call__(self, inputs: torch.Tensor) -> torch.Tensor:
         """What the layer gives, to about two digits."""
-        scale = torch.maximum(inputs.amax(-1, True), -inputs.amin(-1, True)).clamp_min_(1e-12) / 127
+        scale = _largest(inputs) / 127
         integers = torch.addcmul(_MIDDLE, inputs, 1 / scale).to(torch.uint8)
         products = torch.ops.onednn.qlinear_pointwise(
-            integers, 1.0, 128, self.packed, self.scales, self.zeros,
+            integers, 1.0, 128, self._packed, self._scales, self._zeros,
             None, 1.0, 0, torch.float32, "none", [], "",
         )  # fmt: skip
-        return torch.addcmul(self.shift, products, scale, out=products)
+        return torch.addcmul(self._bias, products, scale, out=products)
 
 
-_MIDDLE = torch.tensor(128.5)  # the half makes truncation round
-
-
-def quantise(model: nn.Module) -> None:
-    """Replace the linear layers inside a model's stack of layers."""
-    for stack in [module for module in model.modules() if isinstance(module, nn.ModuleList)]:
-        for parent in list(stack.modules()):
-            for name, child in parent.named_children():
-                if type(child) is nn.Linear:
-                    setattr(parent, name, Int8Linear(child))
+def _largest(rows: torch.Tensor) -> torch.Tensor:
+    return torch.maximum(rows.amax(-1, True), -rows.amin(-1, True)).clamp_min_(1e-12)
