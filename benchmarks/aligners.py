@@ -10,7 +10,9 @@ from benchmarks.measure import FIDELIGN, Cost, measure
 def warm_up(work: Path, *options: str) -> None:
     """Compile the kernels, which happens once after installing and is not part of a run."""
     example = Path(__file__).parents[1] / "example"
-    measure(*FIDELIGN, "align", example / "de", example / "en", *options, "-o", work / "warm-up.tsv")
+    measure(
+        *FIDELIGN, "align", example / "de", example / "en", *options, "-o", work / "warm-up.tsv"
+    )
 
 
 def run_fidelign(documents: Path, found: Path, together: bool, *more: str) -> Cost:

@@ -45,7 +45,9 @@ class Trial:
             return []
         tool = " ".join(("hunalign", *options))
         encoding = ["-onebyteencoding"] * self.name.startswith(CHINESE)
-        return [self._scored(tool, run_hunalign(self.gold, self.work / tool, [*options, *encoding]))]
+        return [
+            self._scored(tool, run_hunalign(self.gold, self.work / tool, [*options, *encoding]))
+        ]
 
     def _scored(self, tool: str, cost: Cost) -> Result:
         if not all(path.stat().st_size for path in (self.work / tool).glob("*.beads")):

@@ -1,46 +1,12 @@
 """Alignment as users call it."""
 
-import random
-
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from texts import DICTIONARY, beads_of, made_up, recall
 
 import fidelign
-from fidelign import Document
-from fidelign.sentences.hybrid import align_documents
-
-
-def made_up(beads, seed=0):
-    """A text in Latin letters and its translation into ideographs, with their true beads.
-
-    The two share no character, and the lengths are noisy, so only a learnt lexicon can align them
-    well.
-    """
-    chance = random.Random(seed)
-    spelling = random.Random(0)
-    words = ["".join(spelling.sample("bdfghlmnprstaeou", 5)) for _ in range(400)]
-    weights = [1 / (rank + 10) for rank in range(400)]
-    source, target, gold = [], [], []
-    for _ in range(beads):
-        a, b = chance.choice([(1, 1)] * 5 + [(1, 2), (2, 1)])
-        meaning = chance.choices(range(400), weights, k=chance.randint(6, 9) * (a + b) // 2)
-        gold.append(
-            (tuple(range(len(source), len(source) + a)), tuple(range(len(target), len(target) + b)))
-        )
-        source += [" ".join(words[n] for n in meaning[k::a]).capitalize() + "." for k in range(a)]
-        free = [*meaning, *chance.choices(range(400), k=chance.randint(0, 8))]
-        target += ["".join(chr(0x4E00 + n) for n in free[k::b]) + "。" for k in range(b)]
-    return source, target, gold
-
-
-def beads_of(*pairs, threads=1):
-    documents = [(Document("s", pair[0]), Document("t", pair[1])) for pair in pairs]
-    return [alignment.beads for alignment in align_documents(documents, threads)]
-
-
-def recall(beads, gold):
-    return len({bead[:2] for bead in beads} & set(gold)) / len(gold)
+from fidelign import Bead
 
 
 def test_the_example_is_aligned_as_it_was_translated(example):
@@ -69,13 +35,59 @@ segments = st.lists(
 ).filter(any)
 
 
-@settings(max_examples=80)
+methods = pytest.mark.parametrize("method", ["hybrid", "gale-church", "brown", "kay-roescheisen"])
+
+
+def check_partition(pair, beads):
+    for side in (0, 1):
+        assert sorted(n for bead in beads for n in bead[side]) == list(range(len(pair[side])))
+    assert all((bead.source or bead.target) and 0 <= bead.confidence <= 1 for bead in beads)
+
+
+@methods
 @given(st.lists(st.tuples(segments, segments), min_size=1, max_size=3))
-def test_every_segment_is_in_exactly_one_bead(pairs):
-    for pair, beads in zip(pairs, beads_of(*pairs), strict=True):
-        for side in (0, 1):
-            assert [n for bead in beads for n in bead[side]] == list(range(len(pair[side])))
-        assert all((bead.source or bead.target) and 0 <= bead.confidence <= 1 for bead in beads)
+def test_every_segment_is_in_exactly_one_bead(method, pairs):
+    for pair, beads in zip(
+        pairs, beads_of(*pairs, method=method, assume_related=True), strict=True
+    ):
+        check_partition(pair, beads)
+        firsts = [bead.source[0] for bead in beads if bead.source]
+        assert firsts == sorted(firsts)
+
+
+@methods
+@given(segments, segments, st.randoms(use_true_random=False))
+def test_any_anchors_are_obeyed(method, source, target, chance):
+    free = [list(range(len(side))) for side in (source, target)]
+    anchors = []
+    for _ in range(chance.randint(1, 5)):
+        sides = []
+        for own in free:
+            at, size = chance.randint(0, len(own)), chance.choice([0, 1, 1, 1, 2, 8])
+            sides.append(tuple(own[at : at + size]))
+            del own[at : at + size]
+        anchors += [Bead(*sides)] * any(sides)
+    [beads] = beads_of((source, target), method=method, anchors=[anchors], assume_related=True)
+    check_partition((source, target), beads)
+    assert {bead._replace(confidence=1.0) for bead in anchors} <= set(beads)
+
+
+def test_the_rest_is_aligned_around_a_wrong_anchor():
+    source, target, gold = made_up(300)
+    [beads] = beads_of((source, target), anchors=[[Bead(gold[100][0], gold[200][1])]])
+    assert (gold[100][0], gold[200][1], 1.0) in beads
+    assert recall(beads, gold) > 0.93
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_dictionary_aligns_a_text_too_short_to_learn_from(turned):
+    pairs = [made_up(12, seed) for seed in range(12)]
+    entries = [entry[::-1] if turned else entry for entry in DICTIONARY]
+    plain, helped = (
+        sum(recall(*beads_of(pair, dictionary=own, assume_related=True), pair[2]) for pair in pairs)
+        for own in ((), entries)
+    )
+    assert helped / 12 > max(0.97, plain / 12 + 0.1)
 
 
 def test_a_lexicon_is_learnt_across_scripts():
@@ -86,7 +98,7 @@ def test_a_lexicon_is_learnt_across_scripts():
 def test_documents_in_a_folder_teach_each_other():
     pairs = [made_up(20, seed) for seed in range(30)]
     together = [recall(beads, pair[2]) for beads, pair in zip(beads_of(*pairs), pairs, strict=True)]
-    alone = [recall(*beads_of(pair), pair[2]) for pair in pairs]
+    alone = [recall(*beads_of(pair, assume_related=True), pair[2]) for pair in pairs]
     assert sum(together) / 30 > max(0.95, sum(alone) / 30 + 0.05)
 
 
@@ -103,7 +115,7 @@ def test_wrong_beads_have_lower_confidence():
     pairs = [made_up(40, seed) for seed in range(8)]
     right, wrong = [], []
     for pair in pairs:
-        for bead in beads_of(pair)[0]:
+        for bead in beads_of(pair, assume_related=True)[0]:
             (right if bead[:2] in pair[2] else wrong).append(bead.confidence)
     assert sum(right) / len(right) > sum(wrong) / len(wrong) + 0.1
 

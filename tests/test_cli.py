@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+from lxml import etree
 
 COMMAND = [sys.executable, "-m", "fidelign"]
 
@@ -89,6 +90,8 @@ def test_translate_and_score(cli, here, toy_model):
     [
         ("align missing new.en -o old.tsv", "missing does not exist"),
         ("align empty new.en -o old.tsv", "empty is empty"),
+        ("align de en --dictionary new.de -o old.tsv", "new.de is not a dictionary"),
+        ("align de en --dictionary old.tsv -o old.tsv", "old.tsv is also an input"),
         ("align new.de binary -o old.tsv", "binary is not a text file"),
         ("align cut.gz new.en -o old.tsv", "cut.gz is not a whole gzip file"),
         ("align de new.en -o old.tsv", "two files or two folders"),
@@ -133,6 +136,8 @@ def test_bad_input_gets_one_line_and_changes_nothing(cli, here, command, message
         "align de en -o out.xlsx",
         "align de en --to lines",
         "align de en --threads 0",
+        "align de en --plot path.doc",
+        "align de en --method brown --dictionary old.tsv",
         "align de en --langs ../de en",
         "train old.tsv",
         "train old.tsv -o model --minutes nan",
@@ -185,3 +190,41 @@ def test_ctrl_c_during_training_keeps_the_earlier_model(here, toy_model):
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"interrupted\n", 130)
     assert snapshot(here) == before
+
+
+def test_a_ladder_has_the_same_beads_and_ends_at_both_ends(cli, here):
+    files = "de/winter.txt", "en/winter.txt"
+    beads = [line.split(":") for line in cli("align", *files, "--to", "beads")[1].splitlines()]
+    *rungs, last = [
+        line.split("\t") for line in cli("align", *files, "--to", "ladder")[1].splitlines()
+    ]
+    steps = [
+        [str(list(range(int(rung[side]), int(following[side])))) for side in (0, 1)] + rung[2:]
+        for rung, following in zip(rungs, [*rungs[1:], last], strict=True)
+    ]
+    assert steps == beads
+
+
+def test_anchors_come_from_a_bead_file_or_a_folder_of_them(cli, here):
+    (here / "anchors").mkdir()
+    (here / "anchors/mill.beads").write_text("[2]:[5]\n")
+    single = cli(
+        "align", "de/mill.txt", "en/mill.txt", "--anchors", "anchors/mill.beads", "--to", "beads"
+    )
+    cli("align", "de", "en", "--anchors", "anchors", "--to", "beads", "-o", "out")
+    assert "[2]:[5]:1.000\n" in single[1]
+    assert "[2]:[5]:1.000\n" in (here / "out/mill.beads").read_text()
+    for beads, message in (("[99]:[0]", "not 99"), ("[1]:[1]\n[1, 2]:[3]", "anchored twice")):
+        (here / "bad").write_text(beads)
+        status, _, err = cli("align", "de/mill.txt", "en/mill.txt", "--anchors", "bad")
+        assert status == 1
+        assert message in err
+
+
+def test_the_plot_has_a_line_for_each_pair_and_takes_names_as_text(cli, here):
+    shutil.copy("de/mill.txt", r"$\frac$.txt")
+    _, out, _ = cli("align", r"$\frac$.txt", "en/mill.txt", "--plot", "path.svg")
+    picture = etree.parse("path.svg")
+    [lines] = picture.xpath("//*[@id='LineCollection_1']")
+    assert len(lines) == out.count("\n")
+    assert len({line.get("style") for line in lines}) > 1

@@ -6,19 +6,23 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from fidelign.sentences.scorer import Scorer
-from fidelign.sentences.weights import Weights
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fidelign import Document
-from fidelign.sentences import knowledge
 from fidelign.sentences.band import around, guide
 from fidelign.sentences.bitext import Bitext
-from fidelign.sentences.evidence import boundaries
+from fidelign.sentences.evidence import boundaries, clauses, link_kernels, links
 from fidelign.sentences.evidence.lengths import LengthModel
-from fidelign.sentences.hybrid import ALL_SHAPES
+from fidelign.sentences.hybrid import knowledge
+from fidelign.sentences.hybrid.clues import Clues
+from fidelign.sentences.hybrid.passes import ALL_SHAPES
+from fidelign.sentences.hybrid.scorer import Scorer
+from fidelign.sentences.hybrid.weights import Weights
+from fidelign.sentences.lattice import Path
 from fidelign.words import kernels, lexicon
+from fidelign.words.names import sound_alikes
+from fidelign.words.ragged import offsets
 from fidelign.words.stems import find_stems
 
 SENTENCES = 24
@@ -44,14 +48,15 @@ def row(ragged, number):
     return ragged.values[ragged.starts[number] : ragged.starts[number + 1]].tolist()
 
 
-def table_and_beads(bitext, weights, piece):
+def table_and_beads(bitext, weights):
     """A filled table, and (table row, shape, source span, target span) for its two-sided beads."""
-    scorer = Scorer(bitext, knowledge.learn(bitext, [BEADS], [BEADS]), weights, ALL_SHAPES)
+    clues = Clues(bitext)
+    learnt = lexicon.learn_lexicon(clues.stems, clues.guesses, BEADS)
+    known = knowledge.learn(clues, [Path(BEADS, np.ones(len(BEADS), np.float32))])
+    scorer = Scorer(clues, known, learnt, weights, ALL_SHAPES)
     anchors = np.array([(0, 0), (5, 9), (12, 11), (SENTENCES, SENTENCES)])
-    band = around(anchors, guide(anchors, bitext.source.ends, bitext.target.ends), 2, 1)
-    table = scorer.empty_table(band)
-    for part in band.pieces(piece):
-        scorer.fill(table, part, 0, LengthModel(1.3, 1.0))
+    band = around(anchors, guide(anchors, clues.source.ends, clues.target.ends), 2, 1)
+    table = scorer.table(band, 0, LengthModel(1.3, 1.0))
     cells = [(i, j) for i in range(SENTENCES + 1) for j in range(band.low[i], band.high[i])]
     beads = [
         (number, shape, range(i - a, i), range(j - b, j))
@@ -79,11 +84,11 @@ def plain_word_score(own, own_span, other, other_span, translations):
 
 
 @settings(max_examples=8)
-@given(seeds, st.sampled_from([3, 100]))
-def test_word_evidence_follows_its_formula(seed, piece):
+@given(seeds)
+def test_word_evidence_follows_its_formula(seed):
     bitext = random_bitext(seed)
-    scorer, table, beads = table_and_beads(bitext, Weights(words=0.5), piece)
-    source, target, (forward, backward) = *bitext.stems[:2], scorer.knowledge.lexicon
+    scorer, table, beads = table_and_beads(bitext, Weights(words=0.5))
+    source, target, (forward, backward) = *scorer.clues.stems[:2], scorer.lexicon
     for cell, shape, sources, targets in beads:
         expected = plain_word_score(source, sources, target, targets, forward)
         expected += plain_word_score(target, targets, source, sources, backward)
@@ -91,14 +96,14 @@ def test_word_evidence_follows_its_formula(seed, piece):
 
 
 @settings(max_examples=8)
-@given(seeds, st.sampled_from([3, 100]))
-def test_length_shape_and_boundary_evidence_follow_their_formulas(seed, piece):
+@given(seeds)
+def test_length_shape_and_boundary_evidence_follow_their_formulas(seed):
     bitext = random_bitext(seed)
     weights = Weights(length_deviation=1, extra_sentence=-2, joined_pause=3, different_endings=-5)
-    _, table, beads = table_and_beads(bitext, weights, piece)
+    _, table, beads = table_and_beads(bitext, weights)
     for cell, shape, *spans in beads:
         source, target = (
-            [side.documents[0].segments[n] for n in span]
+            [side.sentences[n] for n in span]
             for side, span in zip((bitext.source, bitext.target), spans, strict=True)
         )
         x = sum(3 if c > "z" else c != " " for c in "".join(source)) * 1.3**0.5
@@ -112,7 +117,7 @@ def test_length_shape_and_boundary_evidence_follow_their_formulas(seed, piece):
 @settings(max_examples=10)
 @given(seeds)
 def test_candidates_and_links_equal_a_g_test_and_a_greedy_matching(seed):
-    stems, total = random_bitext(seed).stems, len(BEADS)
+    stems, total = Clues(random_bitext(seed)).stems, len(BEADS)
     sources, targets = ([set(row(bags, n)) for n in range(total)] for bags in stems[:2])
 
     def strength(stem, other):
@@ -124,22 +129,22 @@ def test_candidates_and_links_equal_a_g_test_and_a_greedy_matching(seed):
         return sum(n * math.log(n * total / (rows[x] * columns[y])) for (x, y), n in seen.items())
 
     size = len(stems.kinds)
-    partners, strengths = lexicon._candidates(stems, BEADS, np.zeros(size))
+    partners, strengths = lexicon._associated(stems, BEADS)
     for stem in set().union(*sources):
-        found = sorted((strength(stem, o) for o in range(size) if o != stem), reverse=True)
+        found = sorted((strength(stem, o) for o in range(size)), reverse=True)
         best = [value * (value > lexicon.THRESHOLD) for value in found[: lexicon.PARTNERS]]
-        assert strengths[stem, 1:] == pytest.approx(best, abs=1e-4)
+        assert strengths[stem] == pytest.approx(best, abs=1e-4)
 
     strengths = -np.sort(-np.random.default_rng(seed).random(strengths.shape, np.float32))
-    links = [np.full(len(bags.values), kernels.UNCOUNTED, np.int32) for bags in stems[:2]]
-    kernels.link(*stems[:2], BEADS, partners, strengths, *links, np.zeros_like(strengths))
+    linked = [np.full(len(bags.values), kernels.UNCOUNTED, np.int32) for bags in stems[:2]]
+    kernels.link(*stems[:2], BEADS, partners, strengths, *linked, np.zeros_like(strengths))
     for n in range(total):
         offers = [(strengths[s, k], s, o) for s in sources[n] for k, o in enumerate(partners[s])]
         matched = {}
         for _, stem, other in sorted(offers, reverse=True):
             if other in targets[n] and stem not in matched and other not in matched.values():
                 matched[stem] = other
-        found = row(stems.source._replace(values=links[0]), n)
+        found = row(stems.source._replace(values=linked[0]), n)
         assert found == [matched.get(stem, kernels.UNLINKED) for stem in row(stems.source, n)]
 
 
@@ -154,6 +159,10 @@ def test_candidates_and_links_equal_a_g_test_and_a_greedy_matching(seed):
         ("你好吗？", "How are you?", 1),
         ("コンピュータ", "コンピューター", 5),
         ("好，走", "Well, go", 1),
+        ("Москва и Владивосток", "Moskva, Vladivostok", 2),
+        ("一九五三年", "in 1953", 1),
+        ("<b>fett</b>", "plan b", 0),
+        ("<b>fett</b> {name}", "<b>bold</b> {name}", 2),
         ("Haus 12", "house 21", 0),
     ],
 )
@@ -172,5 +181,101 @@ def test_cognates_and_numbers_share_stems(source, target, shared):
     ],
 )
 def test_boundaries_inside_a_quotation(sentences):
-    kinds = boundaries.classify(sentences, np.zeros(4, bool))
-    assert (kinds & boundaries.IN_QUOTE > 0).tolist() == [False, True, True, False, False]
+    found = boundaries.classify(sentences, np.zeros(4, bool), np.array([0, 4]))
+    assert found.has(boundaries.IN_QUOTE)[found.kinds].tolist() == [False, True, True, False, False]
+
+
+def test_a_heading_is_a_short_paragraph_with_no_full_stop():
+    sentences = ["The mill", "It is old.", "It has a wheel", "Really.", "# Why?"]
+    found = boundaries.classify(sentences, np.array([1, 0, 1, 1, 1], bool), np.array([0, 5]))
+    assert found.ends_in(boundaries.HEADING)[found.kinds[1:]].tolist() == [1, 0, 0, 0, 1]
+
+
+def test_words_get_their_kinds():
+    stems = find_stems(["Tenzing joined NATO in 1953 <b>"], ["Joined"])
+    expected = ["NAME", "WORD", "ACRONYM", "SHORT_WORD", "NUMBER", "TAG"]
+    assert stems.kinds[row(stems.source, 0)].tolist() == [getattr(kernels, k) for k in expected]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "alike"),
+    [
+        ("Qingyang", "陈清扬来了", "清扬"),
+        ("Berlin", "ذهب إلى برلين", "برلين"),
+        ("London", "ロンドンへ", "ロンドン"),
+    ],
+)
+def test_names_are_matched_by_sound_across_scripts(name, text, alike):
+    assert sound_alikes([f"they saw {name} today"], [text]).entries == [(name, alike)]
+
+
+def test_a_sentence_break_is_likelier_where_the_other_side_has_a_comma():
+    target = ["Aaaa bbbb cccc dddd eeee ffff.", "Gggg hhhh."] * 2
+    source = [
+        "Mmmm nnnn oooo pppp qqqq rrrr, ssss tttt.",
+        "Mmmm nnnn, oooo pppp qqqq rrrr ssss tttt.",
+    ]
+    found = clauses.features(
+        find_stems(source, target).layouts, np.array([(0, 1, 0, 2), (1, 2, 2, 4)])
+    )
+    facing, astray = found["boundary_at_pause"]
+    assert facing > 0 > astray
+
+
+@settings(max_examples=10)
+@given(seeds)
+def test_link_scores_follow_their_formula(seed):
+    chance, sides, looseness = np.random.default_rng(seed), [], 0.5
+    for _ in range(2):
+        counts, ends = chance.integers(0, 6, 6), offsets(chance.integers(20, 60, 6))
+        places = np.repeat(ends[:-1], counts) + 20 * chance.random(counts.sum())
+        sides.append(link_kernels.Tokens(offsets(counts), places, ends))
+    source, target = sides
+    shape = len(source.places), len(target.places)
+    strengths = (chance.random(shape) * (chance.random(shape) < 0.4)).astype(np.float32)
+    own, theirs = (chance.uniform(0.1, 2, (size, 3)).astype(np.float32) for size in shape)
+    bounds = offsets((strengths > 0).sum(axis=1))
+    spans, targets = np.column_stack([bounds[:-1], bounds[1:]]), strengths.nonzero()[1]
+    found = link_kernels.Links(
+        spans, targets.astype(np.int32), strengths[strengths > 0], own, theirs
+    )
+    beads = np.array([(0, 1, 0, 1), (1, 3, 2, 3), (3, 6, 1, 4)])
+    scores = link_kernels.score_links(source, target, found, beads, looseness)
+
+    for (top, bottom, left, right), score in zip(beads, scores, strict=True):
+        x, y = source.ends[bottom] - source.ends[top], target.ends[right] - target.ends[left]
+        rows, columns = range(*source.starts[[top, bottom]]), range(*target.starts[[left, right]])
+        near, grid = np.zeros(shape), np.linspace(0, 1, 20001)
+        for a in rows:
+            share = (source.places[a] - source.ends[top]) / x
+            length = np.diff(source.ends)[np.searchsorted(source.starts, a, "right") - 1]
+            scale = 8 + 1.6 * math.sqrt(2 * (x + y) * share * (1 - share)) + looseness * length
+            facing = np.append(grid, (target.places[columns] - target.ends[left]) / y)
+            curve = (1 + abs(facing - share) * (x + y) / 2 / scale) ** -3
+            density = curve[len(grid) :] / curve[: len(grid)].mean()
+            near[a, columns] = link_kernels.STRAYS + (1 - link_kernels.STRAYS) * density
+        near *= strengths
+        forward = np.log(own[:, 2] + own[:, 0] * (near @ theirs[:, 1]) / (len(columns) + 1))
+        backward = np.log(theirs[:, 2] + theirs[:, 0] * (own[:, 1] @ near) / (len(rows) + 1))
+        expected = sum(
+            logs[slice(*side.starts[n : n + 2])].sum() / math.sqrt(np.diff(side.starts)[n] + 1)
+            for logs, side, span in (
+                (forward, source, (top, bottom)),
+                (backward, target, (left, right)),
+            )
+            for n in range(*span)
+        )
+        assert score == pytest.approx(expected, abs=2e-3)
+
+
+def test_no_bead_s_links_vouch_for_that_bead():
+    """Every stem occurs once, so a taught bead has nothing to show that an untaught one lacks."""
+    texts = [
+        [" ".join(str(side + 10 * n + k) for k in range(4)) for n in range(9)]
+        for side in (100, 500)
+    ]
+    clues = Clues(Bitext([tuple(map(Document, "st", texts))]))
+    shifted = np.vstack([BEADS[:9], BEADS[:8] + np.array([0, 0, 1, 1])])
+    assert links.evidence(clues.stems, clues.guesses, BEADS[:9], shifted) == pytest.approx(
+        0, abs=1e-3
+    )

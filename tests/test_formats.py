@@ -1,16 +1,20 @@
 import csv
 import gzip
+import io
 from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fidelign import InputError, SentencePair
+from fidelign import Alignment, Bead, Document, InputError, SentencePair
 from fidelign.core.corpus import Corpus
 from fidelign.core.files import Outputs
+from fidelign.formats.dictionary import read_dictionary
+from fidelign.formats.ladder import write_ladder
 from fidelign.formats.plain import read_lines
 from fidelign.formats.table import FORMATS, read_corpus
+from fidelign.sentences.bitext import on_one_path
 
 PAIRS = [("Grüße aus Köln.", "Greetings from Cologne."), ('"Ja", sagte er.', '"Yes," he said.')]
 ROWS = "".join(f"{source}\t{target}\n" for source, target in PAIRS)
@@ -157,3 +161,40 @@ def test_a_failure_while_writing_leaves_things_as_they_were(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write_and_fail()
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("first", "old")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("d.tsv", "Haus\thouse\nHaus\thome\nRad\twheel\n"),
+        (
+            "d.tsv",
+            "My words\n\nde\ten\tscore\nHaus {n}\thouse; home\t0.9\nunfinished\nRad\twheel\t1\n",
+        ),
+        ("d.csv", 'Haus,"house, home"\r\nRad,wheel\r\n'),
+        ("d.dic", "house @ Haus\nhome @ Haus\n\nwheel @ Rad\n"),
+        ("d.txt", "# two words a line\nHaus house\nHaus home\nRad wheel"),
+    ],
+)
+def test_dictionaries_as_people_keep_them(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert read_dictionary(tmp_path / name) == [
+        ("Haus", "house"),
+        ("Haus", "home"),
+        ("Rad", "wheel"),
+    ]
+
+
+def test_a_ladder_leaves_out_the_beads_that_cross():
+    beads = [Bead((0,), (2,), 0.9), Bead((1,), (0,), 0.8), Bead((2,), (1,), 0.7)]
+    alignment = Alignment(Document("s", list("abc")), Document("t", list("abc")), beads)
+    stream = io.StringIO()
+    write_ladder(alignment, on_one_path((alignment.source, alignment.target), beads), stream)
+    assert stream.getvalue().split("\n") == [
+        "0\t0\t0.000",
+        "1\t0\t0.800",
+        "2\t1\t0.700",
+        "3\t2\t0.000",
+        "3\t3\t0.000",
+        "",
+    ]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from fidelign.sentences import kernels, lattice
 from fidelign.sentences.band import around, guide
-from fidelign.sentences.hybrid import COMMON_SHAPES as SHAPES
+from fidelign.sentences.hybrid.passes import COMMON_SHAPES as SHAPES
 
 seeds = st.integers(0, 10**6)
 
@@ -38,7 +38,7 @@ def all_paths(band, table, gaps=None):
     """Every path, as its score and its steps. A step is (end cell, shape, whether in a gap)."""
     cells = cells_of(band)
 
-    def onward(cell, in_gap):
+    def onward(cell, gap_side):
         if cell == max(cells):
             yield 0.0, ()
         for shape, (a, b) in enumerate(SHAPES):
@@ -48,12 +48,12 @@ def all_paths(band, table, gaps=None):
             steps = [(float(table[cells[end], shape]), False)]
             if gaps and shape < 2:
                 steps.append((gaps.opening + gaps.sentence, True))
-                steps += [(gaps.sentence, True)] * in_gap
+                steps += [(gaps.sentence, True)] * (gap_side == shape)
             for score, skipping in steps:
-                for rest_score, rest in onward(end, skipping):
+                for rest_score, rest in onward(end, shape if skipping else None):
                     yield score + rest_score, ((end, shape, skipping), *rest)
 
-    return list(onward(min(cells), False))
+    return list(onward(min(cells), None))
 
 
 def random_table(chance, band):
@@ -86,11 +86,12 @@ def test_posteriors_are_shares_of_all_paths(seed):
             if shape < 2:
                 leftover[shape, cell[shape]] += math.exp(score) / total
 
+    scores = table.copy()
     totals = lattice.to_posteriors(band, SHAPES, table, gaps)
     assert totals.log_z == pytest.approx(math.log(total), abs=1e-4)
     np.testing.assert_allclose(table, expected, atol=1e-4)
 
-    path = lattice.likeliest_beads(band, SHAPES, table, totals)
+    path = lattice.likeliest_beads(band, SHAPES, scores, gaps)
     for (first, end, left, right), confidence in zip(*path, strict=True):
         shape = SHAPES.tolist().index([end - first, right - left])
         wanted = (
@@ -110,6 +111,8 @@ def test_a_band_joins_the_corners_and_holds_its_anchors(seed):
     assert (np.diff(band.high) >= 0).all()
     assert (band.low[1:] < band.high[:-1]).all()
     assert all(tuple(anchor) in cells for anchor in anchors)
+    around_it = np.array([(row, column) for row in range(-1, 47) for column in range(-1, 47)])
+    assert band.find(around_it).tolist() == [cells.get(tuple(cell), -1) for cell in around_it]
     left, firsts, ends = band.transposed()
     columns = enumerate(zip(firsts, ends, strict=True), left)
     assert {(row, column) for column, span in columns for row in range(*span)} == set(cells)

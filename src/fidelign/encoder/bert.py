@@ -38,11 +38,15 @@ _SYNONYMS = {
 class Bert:
     """Products are in int8 on x86, in bf16 on a GPU that has it, and otherwise in fp32."""
 
-    def __init__(self, config: dict[str, Any], weights: dict[str, torch.Tensor], hardware: Hardware) -> None:
+    def __init__(
+        self, config: dict[str, Any], weights: dict[str, torch.Tensor], hardware: Hardware
+    ) -> None:
         for pattern, name in _SYNONYMS.items():
             weights = {re.sub(pattern, name, key): value for key, value in weights.items()}
         self._weights, self._device = weights, hardware.device
-        self._dtype = torch.bfloat16 if hardware.bf16 and hardware.device.type == "cuda" else torch.float32
+        self._dtype = (
+            torch.bfloat16 if hardware.bf16 and hardware.device.type == "cuda" else torch.float32
+        )
         quantised = hardware.device.type == "cpu" and int8.is_available()
         self.precision = "int8" if quantised else "fp32" if self._dtype == torch.float32 else "bf16"
         self._heads = config.get("num_attention_heads") or config["n_heads"]
@@ -50,7 +54,9 @@ class Bert:
 
         # The table of tokens stays in its file, since a text uses little of it.
         self.tokens = weights["embeddings.word_embeddings.weight"]
-        skipped = 0 if config["model_type"] in ("bert", "distilbert") else config["pad_token_id"] + 1
+        skipped = (
+            0 if config["model_type"] in ("bert", "distilbert") else config["pad_token_id"] + 1
+        )
         self.places = weights["embeddings.position_embeddings.weight"][skipped:].float()
         if (kinds := weights.get("embeddings.token_type_embeddings.weight")) is not None:
             self.places = self.places + kinds[0]
@@ -89,9 +95,13 @@ class Bert:
 
     def _normalising(self, name: str) -> Layer:
         weight, bias = self._parameters(f"{name}.LayerNorm")
-        return lambda states: functional.layer_norm(states, weight.shape, weight, bias, self._epsilon)
+        return lambda states: functional.layer_norm(
+            states, weight.shape, weight, bias, self._epsilon
+        )
 
     def _parameters(self, *names: str) -> list[torch.Tensor]:
         """The weights and the biases of these layers, side by side."""
         parts = ([self._weights[f"{name}.{kind}"] for name in names] for kind in ("weight", "bias"))
-        return [(torch.cat(own) if own[1:] else own[0]).to(self._device, self._dtype) for own in parts]
+        return [
+            (torch.cat(own) if own[1:] else own[0]).to(self._device, self._dtype) for own in parts
+        ]

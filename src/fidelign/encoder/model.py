@@ -40,7 +40,9 @@ class Encoder:
         try:
             config = json.loads(_find(name, "config.json").read_bytes())
             if config["model_type"] not in FAMILIES or config.get("hidden_act", "gelu") != "gelu":
-                raise ValueError(f"it is a {config['model_type']}, and not a {' or '.join(FAMILIES)}")
+                raise ValueError(
+                    f"it is a {config['model_type']}, and not a {' or '.join(FAMILIES)}"
+                )
             self._tokenizer = Tokenizer.from_file(str(_find(name, "tokenizer.json")))
             self._bert = Bert(config, load_file(_find(name, "model.safetensors")), self._hardware)
         except Exception as error:  # tokenizers and safetensors raise no narrower kind

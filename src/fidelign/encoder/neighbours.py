@@ -30,7 +30,9 @@ def likely_translations(
     crowds = [cosines.topk(_CROWD, side).values.mean(side, keepdim=True) for side in (0, 1)]
     margins = cosines.sub_(crowds[0] / 2).sub_(crowds[1] / 2)
     best = (margins == margins.amax(0, True)) | (margins == margins.amax(1, True))
-    return [(words[0][a], words[1][b]) for a, b in (best & (margins > LEAST_MARGIN)).nonzero().tolist()]
+    return [
+        (words[0][a], words[1][b]) for a, b in (best & (margins > LEAST_MARGIN)).nonzero().tolist()
+    ]
 
 
 def _commonest(sentences: Sequence[str]) -> list[str]:

@@ -14,7 +14,7 @@ _MOST_ALTERNATIVES = 8
 
 
 def read_dictionary(path: Path) -> list[tuple[str, str]]:
-    """Source and target phrases. A cell may list several, and its remarks in brackets are dropped."""
+    """Source and target phrases. A cell may list several. Remarks in brackets are dropped."""
     lines = [line for line in read_lines(path) if line.strip() and not line.startswith("#")]
 
     def mostly(rows: list[list[str]]) -> bool:

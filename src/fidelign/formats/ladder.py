@@ -1,4 +1,4 @@
-"""hunalign's ladder: a rung ``i j confidence`` for each bead, where i and j segments are used up."""
+"""hunalign's ladder: a rung ``i j confidence`` before each bead, with i and j segments used up."""
 
 from collections.abc import Sequence
 from typing import TextIO

@@ -1,4 +1,4 @@
-"""Text that was left untranslated, as against names, numbers and code, which are rightly the same."""
+"""Text left untranslated, as against names, numbers and code, which are rightly the same."""
 
 import re
 from collections.abc import Iterable

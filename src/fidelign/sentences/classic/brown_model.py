@@ -1,4 +1,4 @@
-"""The hidden Markov model of Brown, Lai and Mercer (1991), "Aligning sentences in parallel corpora".
+"""The model of Brown, Lai and Mercer (1991), "Aligning sentences in parallel corpora".
 
 A text is a list of items: sentences, whose lengths are in words, and paragraph marks, of length 0.
 The eight beads are s, t, st, sst, stt, ¶s, ¶t and ¶s¶t.

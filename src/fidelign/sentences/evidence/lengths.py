@@ -45,7 +45,7 @@ def guess(source_ends: Places, target_ends: Places, chains: Sequence[Places]) ->
 def estimate(
     source_ends: Places, target_ends: Places, beads: list[Places], before: Sequence[LengthModel]
 ) -> list[LengthModel]:
-    """A model for each pair from its two-sided beads, drawn towards all pairs' when they are few."""
+    """A model for each pair from its two-sided beads, drawn towards all pairs' if they are few."""
 
     def fit(own: Places, prior: LengthModel) -> LengthModel:
         if not len(own):

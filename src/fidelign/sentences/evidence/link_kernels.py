@@ -96,7 +96,11 @@ def score_links(
         for sentence in range(top, bottom):
             slack = looseness * (source.ends[sentence + 1] - source.ends[sentence])
             for a in range(source.starts[sentence], source.starts[sentence + 1]):
-                share, lift, rarity = (source.places[a] - source.ends[top]) / x, 0.0, links.source[a, 1]
+                share, lift, rarity = (
+                    (source.places[a] - source.ends[top]) / x,
+                    0.0,
+                    links.source[a, 1],
+                )
                 sharpness, height = _straying(share, (x + y) / 2, slack)
                 facing, sharpness = target.ends[left] + share * y, sharpness / y
                 low = high = np.uint64(links.spans[a, 0])

@@ -61,7 +61,7 @@ def evidence(stems: Stems, guesses: Guesses, known: Places, beads: Places) -> Sc
 
 
 def reach(beads: Places, count: int) -> Places:
-    """For each source sentence, the first and the end target sentence that it shares a bead with."""
+    """For each source sentence, the first and end target sentence that it shares a bead with."""
     holders, sentences = expand(beads[:, 0], beads[:, 1])
     firsts, ends = np.full(count, beads[:, 3].max()), np.zeros(count, np.int64)
     np.minimum.at(firsts, sentences, beads[holders, 2])

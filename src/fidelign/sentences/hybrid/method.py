@@ -32,11 +32,18 @@ def align(
         last = stage
     related = [True] * len(bitext) if assume_related else relatedness.judge(last)
     weights = tuning.encoded_confidence if encoder else tuning.shortlist_confidence
-    return [calibrated(path, weights) if kept else None for path, kept in zip(last.paths, related, strict=True)]
+    return [
+        calibrated(path, weights) if kept else None
+        for path, kept in zip(last.paths, related, strict=True)
+    ]
 
 
 def stages(
-    bitext: Bitext, lists: Iterable[WordList], tuning: Tuning, pool: Executor, encoder: "Encoder | None" = None
+    bitext: Bitext,
+    lists: Iterable[WordList],
+    tuning: Tuning,
+    pool: Executor,
+    encoder: "Encoder | None" = None,
 ) -> Iterator[tuple[str, Stage]]:
     """Each stage, after the name of its weights."""
     if encoder:

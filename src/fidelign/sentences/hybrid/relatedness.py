@@ -42,4 +42,7 @@ def _is_related(path: Path, shorter: int, links: float, size: float, beads: floa
     firmness = links / max(size, 1) * beads / (beads + math.sqrt(shorter) / 3)
     shorter, chances = min(shorter, _LONG), path.values[two_sided(path.beads)]
     doubt = 1.01 - chances.sum() / max(len(chances), shorter / 4)
-    return _BIAS + _LINKS * firmness - _CONFIDENCE * math.log(doubt) + _SIZE * math.log(shorter + 1) > 0
+    return (
+        _BIAS + _LINKS * firmness - _CONFIDENCE * math.log(doubt) + _SIZE * math.log(shorter + 1)
+        > 0
+    )

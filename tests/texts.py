@@ -1,0 +1,44 @@
+"""Made-up texts whose true beads are known, and ways to align and score them."""
+
+import random
+
+from fidelign import Document
+from fidelign.options import AlignOptions
+from fidelign.sentences.methods import align_documents
+
+_SPELLING = random.Random(0)
+WORDS = ["".join(_SPELLING.sample("bdfghlmnprstaeou", 5)) for _ in range(400)]
+DICTIONARY = [(word, chr(0x4E00 + number)) for number, word in enumerate(WORDS)]
+
+
+def made_up(beads, seed=0):
+    """A text in Latin letters and its translation into ideographs, with their true beads.
+
+    The two share no character, and the lengths are noisy, so only a learnt lexicon can align them
+    well.
+    """
+    chance = random.Random(seed)
+    weights = [1 / (rank + 10) for rank in range(400)]
+    source, target, gold = [], [], []
+    for _ in range(beads):
+        a, b = chance.choice([(1, 1)] * 5 + [(1, 2), (2, 1)])
+        meaning = chance.choices(range(400), weights, k=chance.randint(6, 9) * (a + b) // 2)
+        gold.append(
+            (tuple(range(len(source), len(source) + a)), tuple(range(len(target), len(target) + b)))
+        )
+        source += [" ".join(WORDS[n] for n in meaning[k::a]).capitalize() + "." for k in range(a)]
+        free = [*meaning, *chance.choices(range(400), k=chance.randint(0, 8))]
+        target += ["".join(chr(0x4E00 + n) for n in free[k::b]) + "。" for k in range(b)]
+    return source, target, gold
+
+
+def beads_of(*pairs, anchors=(), dictionary=(), encoder=None, **options):
+    """Each pair's beads, or None for an unrelated pair."""
+    documents = [(Document("s", pair[0]), Document("t", pair[1])) for pair in pairs]
+    evidence = {"anchors": anchors, "dictionary": dictionary, "encoder": encoder}
+    found = align_documents(documents, AlignOptions(**options), **evidence)
+    return [alignment and alignment.beads for alignment in found]
+
+
+def recall(beads, gold):
+    return len({bead[:2] for bead in beads} & set(gold)) / len(gold)
