@@ -73,8 +73,10 @@ def test_any_anchors_are_obeyed(method, source, target, chance):
 
 
 def test_the_rest_is_aligned_around_a_wrong_anchor():
-    source, target, gold = made_up(300)
-    [beads] = beads_of((source, target), anchors=[[Bead(gold[100][0], gold[200][1])]])
+    source, target, gold = made_up(300, longest=30)
+    [beads] = beads_of(
+        (source, target), anchors=[[Bead(gold[100][0], gold[200][1])]], dictionary=DICTIONARY
+    )
     assert (gold[100][0], gold[200][1], 1.0) in beads
     assert recall(beads, gold) > 0.93
 

@@ -170,7 +170,7 @@ def test_similarity_counts_the_most_occurrences_that_can_be_paired(seed):
 
 
 def test_kay_roescheisen_learns_its_words_and_gains_from_a_dictionary():
-    long, short = made_up(500), made_up(30)
+    long, short = made_up(500), made_up(8)
     assert recall(*beads_of(long, method="kay-roescheisen"), long[2]) > 0.85
     alone, helped = (
         recall(*beads_of(short, method="kay-roescheisen", dictionary=own), short[2])

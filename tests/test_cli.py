@@ -48,8 +48,8 @@ def test_every_output_format_holds_the_same_pairs(cli, here):
     confidences = [line.split(":")[2] for line in beads.splitlines() if "[]" not in line]
     assert confidences == [row[2] for row in rows]
 
-    sure = cli("align", "de", "en", "--min-confidence", "0.9805")[1].splitlines()
-    assert sure == ["\t".join(row) for row in rows if float(row[2]) > 0.9805]
+    sure = cli("align", "de", "en", "--min-confidence", "0.9975")[1].splitlines()
+    assert sure == ["\t".join(row) for row in rows if float(row[2]) > 0.9975]
     assert 0 < len(sure) < len(rows)
     assert (
         json.loads(cli("evaluate", "beads", "--reference", "beads", "--json")[1])["lax"]["f1"] == 1

@@ -8,12 +8,12 @@ from texts import beads_of, made_up, recall
 import fidelign
 from fidelign.sentences.untranslated import is_prose
 
-SOURCE, TARGET, GOLD = made_up(900)
+SOURCE, TARGET, GOLD = made_up(900, longest=30)
 
 
 def rearranged(order):
     """The book with only these beads' target sentences, in this order. None is a foreign one."""
-    foreign, target, gold = iter(made_up(300, seed=7)[1]), [], []
+    foreign, target, gold = iter(made_up(300, 7, 30)[1]), [], []
     for number in order:
         own = [next(foreign)] if number is None else [TARGET[n] for n in GOLD[number][1]]
         if number is not None:
@@ -64,7 +64,7 @@ def test_unrelated_documents_are_refused(cli, example):
 
 
 def test_long_unrelated_documents_are_told_from_related_ones():
-    others = made_up(900, seed=1)
+    others = made_up(900, 1, 30)
     found = beads_of((SOURCE, others[1]), others)
     assert [beads is not None for beads in found] == [False, True]
 

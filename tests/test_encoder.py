@@ -72,7 +72,8 @@ def test_vectors_are_transformers_second_of_three_layers(
 
 def test_the_table_gives_a_dictionary(folder):
     entries = likely_translations(Encoder(str(folder), RuntimeOptions()), *made_up(40)[:2])
-    assert len(set(entries) & set(DICTIONARY)) > max(100, 0.9 * len(entries))
+    entries = {(word.lower(), sign) for word, sign in entries}
+    assert len(entries & set(DICTIONARY)) > max(100, 0.9 * len(entries))
 
 
 def test_an_encoder_aligns_texts_too_short_to_learn_from(folder):

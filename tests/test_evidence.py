@@ -162,7 +162,7 @@ def test_candidates_and_links_equal_a_g_test_and_a_greedy_matching(seed):
         ("Москва и Владивосток", "Moskva, Vladivostok", 2),
         ("一九五三年", "in 1953", 1),
         ("<b>fett</b>", "plan b", 0),
-        ("<b>fett</b> {name}", "<b>bold</b> {name}", 2),
+        ("<b>fett {name}", "<b>bold {name}", 2),
         ("Haus 12", "house 21", 0),
     ],
 )

@@ -11,18 +11,18 @@ WORDS = ["".join(_SPELLING.sample("bdfghlmnprstaeou", 5)) for _ in range(400)]
 DICTIONARY = [(word, chr(0x4E00 + number)) for number, word in enumerate(WORDS)]
 
 
-def made_up(beads, seed=0):
+def made_up(beads, seed=0, longest=9):
     """A text in Latin letters and its translation into ideographs, with their true beads.
 
     The two share no character, and the lengths are noisy, so only a learnt lexicon can align them
-    well.
+    well. With a higher ``longest``, lengths vary as much as in real text.
     """
     chance = random.Random(seed)
     weights = [1 / (rank + 10) for rank in range(400)]
     source, target, gold = [], [], []
     for _ in range(beads):
         a, b = chance.choice([(1, 1)] * 5 + [(1, 2), (2, 1)])
-        meaning = chance.choices(range(400), weights, k=chance.randint(6, 9) * (a + b) // 2)
+        meaning = chance.choices(range(400), weights, k=chance.randint(6, longest) * (a + b) // 2)
         gold.append(
             (tuple(range(len(source), len(source) + a)), tuple(range(len(target), len(target) + b)))
         )

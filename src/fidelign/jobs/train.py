@@ -50,8 +50,10 @@ def train(
 
     import numpy as np
 
+    from fidelign.neural import storage  # first, since it says what to install
+
+    # isort: split
     from fidelign.hardware import Hardware
-    from fidelign.neural import storage
     from fidelign.neural.budget import Budget
     from fidelign.neural.data import prepare
     from fidelign.neural.ranking import Ranking

@@ -55,6 +55,10 @@ class Bitext:
     def __len__(self) -> int:
         return len(self.pairs)
 
+    def only(self, pairs: Sequence[int]) -> "Bitext":
+        """Some of the pairs, with their sentences numbered afresh."""
+        return Bitext([self.pairs[n] for n in pairs], [self._anchors[n] for n in pairs])
+
     def is_anchored(self, pair: int) -> bool:
         """Whether the caller has said that something in this pair matches."""
         return any(bead.source and bead.target for bead in self._anchors[pair])

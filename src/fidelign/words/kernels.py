@@ -28,7 +28,7 @@ def stem_keys(roles: Ids, codes: Ids, starts: Places) -> tuple[Places, Ids, Ids]
         end = starts[sentence + 1]
         running, key, size, last, before_last, first = BREAK, 0, 0, 0, 0, 0
         for at in range(starts[sentence], end + 1):
-            role, code = (roles[at], codes[at]) if at < end else (np.int32(BREAK), np.int32(0))
+            role, code = (int(roles[at]), int(codes[at])) if at < end else (BREAK, 0)
             if role == SILENT:
                 continue
             if role == GROUPING and running == DIGIT:

@@ -64,14 +64,9 @@ def learn_lexicon(stems: Stems, guesses: Guesses, beads: Places) -> Lexicon:
     found[same.any(1)] = -1
     strengths = np.hstack([guessed, strengths])
     order = np.argsort(-strengths, axis=1, kind="stable")
-    partners, strengths, priors = (
-        np.take_along_axis(table, order, axis=1)
-        for table in (
-            np.hstack([guesses.partners, found]),
-            strengths,
-            np.hstack([PRIOR_COUNT * guesses.chances, np.full(found.shape, -DISCOUNT, np.float32)]),
-        )
-    )
+    partners = np.take_along_axis(np.hstack([guesses.partners, found]), order, axis=1)
+    priors = np.hstack([PRIOR_COUNT * guesses.chances, np.full(found.shape, -DISCOUNT, np.float32)])
+    strengths, priors = (np.take_along_axis(table, order, axis=1) for table in (strengths, priors))
 
     counts = np.zeros(partners.shape, np.float32)
     source_links, target_links = (

@@ -61,7 +61,7 @@ class Brown:
                 for n, side in enumerate(self._sides)
             ]
         )
-        return Path(beads, values).only((beads[:, 1::2] > beads[:, ::2]).any(axis=1))
+        return Path(beads, values).only(np.flatnonzero((beads[:, 1::2] - beads[:, ::2]).sum(1)))
 
     def _rectangles(self, pair: int) -> list[Places]:
         rectangles = stretches.between_pins(self._bitext.corners(pair), self._bitext.pins[pair])

@@ -75,7 +75,7 @@ class Model:
         t = np.count_nonzero(self.target) - st - sst - 2 * stt
         mark_s, mark_t = ((side == 0).sum() - marks for side in (self.source, self.target))
         counts = np.maximum([s, t, st, sst, stt, mark_s, mark_t, marks], 0)
-        counts += _PRIOR_BEADS * np.array(start.beads)
+        counts = counts + _PRIOR_BEADS * np.array(start.beads)
 
         ratios = np.append(np.log(y[x > 0] / x[x > 0]), start.mean)
         weights = np.append(chances[x > 0], _PRIOR_BEADS)

@@ -30,7 +30,7 @@ class GaleChurch:
     def align(self, pair: int) -> Path:
         """One pair's beads, with their probabilities."""
         corners = self._bitext.corners(pair)
-        x, y = (max(np.ptp(self._ends[side][corners[:, side]]), 1) for side in (0, 1))
+        x, y = (max(int(np.ptp(self._ends[side][corners[:, side]])), 1) for side in (0, 1))
         ratio = float(self._ratio or y / x)
         rectangles = stretches.between_pins(corners, self._bitext.pins[pair])
         blocks = [block for each in rectangles for block in self._paragraphs(each, ratio)]

@@ -77,7 +77,7 @@ def _lengths(
 
 
 def _deviations(x: Scores, y: Scores) -> Scores:
-    return abs(x - y) / np.sqrt(x + y + 1)
+    return np.asarray(abs(x - y) / np.sqrt(x + y + 1), np.float32)
 
 
 def rarity(ends: Places, longest: int) -> Scores:

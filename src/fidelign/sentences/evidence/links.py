@@ -42,7 +42,7 @@ class Window(NamedTuple):
         inside = np.ones(len(beads), np.bool_)
         for column, side in ((0, self.source), (2, self.target)):
             inside &= (beads[:, column] >= side.start) & (beads[:, column + 1] <= side.stop)
-        return beads[inside] - np.repeat([self.source.start, self.target.start], 2)
+        return beads[inside] - np.array([self.source.start, self.target.start], np.int64).repeat(2)
 
 
 def evidence(stems: Stems, guesses: Guesses, known: Places, beads: Places) -> Scores:
@@ -111,7 +111,7 @@ def _learn(
     own = _Counts(source_stems, source, known[:, :2], size)
     theirs = _Counts(target_stems, target, known[:, 2:], size)
     beliefs = Beliefs(
-        0.3 * priors, *(np.ones(len(each.others), np.float32) for each in (own, theirs))
+        np.float32(0.3) * priors, *(np.ones(len(each.others), np.float32) for each in (own, theirs))
     )
     for _ in range(SWEEPS):
         link_kernels.sweep(pairs, priors, beliefs, guesses, own.factors, theirs.factors)

@@ -101,14 +101,14 @@ def _traits(mass: Scores) -> Scores:
 
 
 def _likeness(first: torch.Tensor, second: torch.Tensor) -> Scores:
-    return (first @ second.T).div_(TEMPERATURE).exp_().numpy()
+    return np.asarray((first @ second.T).div_(TEMPERATURE).exp_().numpy())
 
 
 def _mass(own: _Side, other: _Side) -> Scores:
     """Each token's summed likeness to the reference: tokens from all through the other side."""
     reference = other.vectors[:: len(other.vectors) // _REFERENCE + 1]
     sums = [_likeness(part, reference).sum(1) for part in own.vectors.split(4096)]
-    return np.concatenate(sums) * np.float32(_REFERENCE / max(len(reference), 1))
+    return np.asarray(np.concatenate(sums) * _REFERENCE / max(len(reference), 1), np.float32)
 
 
 def _sums(side: _Side, spans: Places) -> torch.Tensor:

@@ -40,7 +40,7 @@ class Clues:
 
     def translated(self, beads: Places) -> Places:
         """The two-sided beads that are not copies. A copy says nothing about the two languages."""
-        return beads[self.source.hashes[beads[:, 0]] != self.target.hashes[beads[:, 2]]]
+        return beads.compress(self.source.hashes[beads[:, 0]] != self.target.hashes[beads[:, 2]], 0)
 
     def _side(self, text: Text, bags: Ragged, layout: Layout) -> Side:
         return Side(

@@ -1,6 +1,7 @@
 """The default method from end to end."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
@@ -17,24 +18,43 @@ if TYPE_CHECKING:
     from fidelign.encoder.model import Encoder
 
 NEIGHBOUR = 0.5  # the chance that a word is translated by its neighbour in the encoder's table
+_SECOND_CHANCE = 3.0  # log-odds asked of a second attempt, since it gives luck another go
 
 
 def align(
     bitext: Bitext,
-    lists: Iterable[WordList],
+    lists: Sequence[WordList],
     encoder: "Encoder | None",
     assume_related: bool,
     pool: Executor,
 ) -> list[Path | None]:
     """Each pair's beads, or None if its documents are unrelated."""
     tuning = shipped()
-    for _, stage in stages(bitext, lists, tuning, pool, encoder):
-        last = stage
-    related = [True] * len(bitext) if assume_related else relatedness.judge(last)
+
+    def attempt(bitext: Bitext, start: Sequence[Path] = ()) -> list[tuple[Path, float]]:
+        [(_, last)] = deque(stages(bitext, lists, tuning, pool, encoder, start), maxlen=1)
+        return list(zip(last.paths, relatedness.log_odds(last), strict=True))
+
+    found = attempt(bitext)
+    failed = [pair for pair, (_, odds) in enumerate(found) if odds < 0]
+    if failed and not encoder:
+        from fidelign.sentences.classic.kay_roescheisen import KayRoescheisen
+
+        # Where lengths say little and no word is shared, the first pass has nothing to go by.
+        # Kay and Röscheisen's method needs neither, and so can give the passes a start.
+        rest = bitext.only(failed)
+        start = list(map(KayRoescheisen(rest).align, range(len(rest))))
+        for number, (path, odds) in enumerate(attempt(rest, start)):
+            if odds > _SECOND_CHANCE:
+                shift = (bitext.corners(failed[number]) - rest.corners(number))[0].repeat(2)
+                found[failed[number]] = Path(path.beads + shift, path.values), odds
+
     weights = tuning.encoded_confidence if encoder else tuning.shortlist_confidence
     return [
-        calibrated(path, weights) if kept else None
-        for path, kept in zip(last.paths, related, strict=True)
+        calibrated(path, weights)
+        if odds >= 0 or assume_related or bitext.is_anchored(pair)
+        else None
+        for pair, (path, odds) in enumerate(found)
     ]
 
 
@@ -44,6 +64,7 @@ def stages(
     tuning: Tuning,
     pool: Executor,
     encoder: "Encoder | None" = None,
+    start: Sequence[Path] = (),
 ) -> Iterator[tuple[str, Stage]]:
     """Each stage, after the name of its weights."""
     if encoder:
@@ -51,8 +72,7 @@ def stages(
 
         entries = likely_translations(encoder, bitext.source.sentences, bitext.target.sentences)
         lists = [*lists, WordList(entries, NEIGHBOUR)]
-    clues = Clues(bitext, lists)
-    for number, stage in enumerate(passes(clues, tuning, pool)):
+    for number, stage in enumerate(passes(Clues(bitext, lists), tuning, pool, start)):
         yield "later" if number else "first", stage
     stage = rescoring.with_links(stage, tuning.shortlist, pool)
     yield "shortlist", stage

@@ -55,10 +55,12 @@ class _Stretch(NamedTuple):
     chain: Places
 
 
-def passes(clues: Clues, tuning: Tuning, pool: Executor) -> Iterator[Stage]:
-    """Each pass in turn."""
+def passes(
+    clues: Clues, tuning: Tuning, pool: Executor, start: Sequence[Path] = ()
+) -> Iterator[Stage]:
+    """Each pass in turn. The first learns from the paths in ``start``, if there are any."""
     pairs, ends = range(len(clues.bitext)), (clues.source.ends, clues.target.ends)
-    paths: list[Path] = [NO_PATH for _ in pairs]
+    paths = list(start) or [NO_PATH for _ in pairs]
     models: Sequence[LengthModel | None] = [None for _ in pairs]
     readings: list[Reading] = []
     for number in range(MOST_PASSES):

@@ -12,13 +12,14 @@ from fidelign.sentences.hybrid.passes import Stage
 from fidelign.sentences.lattice import Path, two_sided
 
 # A logistic model from the development sets, shifted so that it seldom rejects a translation.
-_BIAS, _LINKS, _CONFIDENCE, _SIZE = 2.1, 18.2, 2.2, -2.1
+_BIAS, _LINKS, _CONFIDENCE, _SIZE = 3.6, 34.8, 1.15, -2.9
+_SURE = 0.97  # a mean confidence that no unrelated pair came near
 _TOO_SHORT = 8  # sentences: fewer cannot show that they are unrelated
 _LONG = 200  # sentences, from which more length brings no firmer links
 
 
-def judge(stage: Stage) -> list[bool]:
-    """For each pair, whether to believe its beads. A pair with anchors is believed."""
+def log_odds(stage: Stage) -> list[float]:
+    """For each pair, that it is a translation."""
     bitext, stems = stage.scorer.clues.bitext, stage.scorer.clues.stems
     # A sentence's links count as the root of its number of stems, so its size does too.
     source, target = (np.cumsum(np.sqrt(np.diff(bags.starts, prepend=1) + 1)) for bags in stems[:2])
@@ -30,19 +31,17 @@ def judge(stage: Stage) -> list[bool]:
             links = chances @ reading.details["links"][likely]
             totals[reading.pair] += links, chances @ sizes.ravel(), chances.sum()
     return [
-        bitext.is_anchored(pair) or _is_related(path, np.ptp(bitext.corners(pair), 0).min(), *own)
+        _log_odds(path, np.ptp(bitext.corners(pair), 0).min(), *own)
         for pair, (path, own) in enumerate(zip(stage.paths, totals, strict=True))
     ]
 
 
-def _is_related(path: Path, shorter: int, links: float, size: float, beads: float) -> bool:
+def _log_odds(path: Path, shorter: int, links: float, size: float, beads: float) -> float:
     """``shorter`` counts the sentences of the shorter side. Few beads for that count for less."""
-    if shorter < _TOO_SHORT:
-        return True
+    chances = path.values[two_sided(path.beads)]
+    confidence = float(chances.sum()) / max(len(chances), min(shorter, _LONG) / 4, 1)
+    if shorter < _TOO_SHORT or confidence > _SURE:
+        return math.inf
     firmness = links / max(size, 1) * beads / (beads + math.sqrt(shorter) / 3)
-    shorter, chances = min(shorter, _LONG), path.values[two_sided(path.beads)]
-    doubt = 1.01 - chances.sum() / max(len(chances), shorter / 4)
-    return (
-        _BIAS + _LINKS * firmness - _CONFIDENCE * math.log(doubt) + _SIZE * math.log(shorter + 1)
-        > 0
-    )
+    doubt, length = math.log(1.01 - confidence), math.log(min(shorter, _LONG) + 1)
+    return _BIAS + _LINKS * firmness - _CONFIDENCE * doubt + _SIZE * length
