@@ -84,6 +84,8 @@ def test_in_a_folder_an_unrelated_pair_is_skipped_and_listed(example, tmp_path):
 PROSE = [
     "Thank you.",
     "Die Tage sind kurz.",
+    "Steile Türme sperrten den Weg .",
+    "Welche Enttäuschung!",
     "Please read the manual before you start",
     "Run `make install` to copy the files to /usr/local, and then restart.",
     "Click <b>Save</b> to keep your changes.",
@@ -119,7 +121,7 @@ def test_untranslated_text_is_reported_and_kept_out(cli, example, tmp_path):
     for language in ("de", "en"):
         text = (example / language / "mill.txt").read_text("utf-8")
         (tmp_path / language).write_text(
-            "\n\n".join([text, *PROSE[1:3], "Vincent van Gogh", "x = f(1)"]), "utf-8"
+            "\n\n".join([text, PROSE[1], PROSE[4], "Vincent van Gogh", "x = f(1)"]), "utf-8"
         )
     files = tmp_path / "de", tmp_path / "en"
     _, out, err = cli("align", *files)

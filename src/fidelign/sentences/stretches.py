@@ -12,7 +12,7 @@ import numpy as np
 from fidelign.sentences.lattice import Path, joined, two_sided
 from fidelign.words.ragged import Places, Scores, expand
 
-_LEAST_MOVED = 4  # anchors in a passage that is out of order
+LEAST_MOVED = 4  # anchors in a passage that is out of order
 _LEAST_HOLE = 12  # sentences
 _MOST_HOLES = 8  # of each side
 _LONG = 1000  # rows
@@ -33,7 +33,7 @@ def lay_out(corners: Places, pins: Places, anchors: Path) -> list[Places]:
     order = np.argsort(beads[:, 0])
     passages = _in_step(beads[order])
     if len(passages) > 1:
-        kept = [len(each) >= _LEAST_MOVED for each in passages]
+        kept = [len(each) >= LEAST_MOVED for each in passages]
         order = order[np.repeat(kept, list(map(len, passages))) | np.isinf(weights[order])]
         passages = _in_step(beads[order])
     beads, weights = beads[order], weights[order]

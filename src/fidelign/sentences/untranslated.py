@@ -57,5 +57,6 @@ def is_prose(text: str) -> bool:
     if words[0] == words[0].lower():  # a script without capitals, where a name looks like any word
         return ordinary >= (3 if finished else 5)
     if finished:
-        return ordinary >= min(3, len(words) - ordinary) or len(words) >= 10
+        exclaimed = len(words) > 1 and bool(re.search(r"[!?]", text[-5:]))
+        return exclaimed or ordinary >= min(2, len(words) - ordinary)
     return ordinary >= max(2, min(4, len(words) - ordinary))

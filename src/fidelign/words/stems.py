@@ -22,6 +22,7 @@ _CHUNK = 2000  # sentences held as code points at once
 _TAG_SALT = 0x5DEECE66D << 2  # keeps <b> apart from the word b
 _DIGITS = str.maketrans("〇零○一二三四五六七八九", "000123456789")
 _SPELT_YEAR = re.compile("[〇零○一二三四五六七八九]{3,}")  # 一九五三
+_LONGEST = 2500  # letters. A line that holds a whole book must not outweigh all the others
 _TRAILING = 3  # letters: a pause with no more than this after it is the sentence's own end
 
 
@@ -105,9 +106,10 @@ def _chunk(sentences: Sequence[str]) -> _Tokens:
     marks = marks[~characters.pausing[marks + 1] & ~digits]
     holders = np.searchsorted(starts, marks, side="right") - 1
     inner = begins[holders + 1] - reached[marks + 1] > _TRAILING
+    inner &= reached[marks + 1] - begins[holders] < _LONGEST
     pauses = (reached[marks + 1] - begins[holders])[inner]
     pause_counts = np.bincount(holders[inner], minlength=len(sentences))
-    lengths = np.diff(begins)
+    lengths, places = np.minimum(np.diff(begins), _LONGEST), np.minimum(places, _LONGEST)
     return _Tokens(keys, kinds, places.astype(np.float32), counts, lengths, pauses, pause_counts)
 
 

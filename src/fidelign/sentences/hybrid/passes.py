@@ -53,6 +53,7 @@ class _Stretch(NamedTuple):
     pair: int
     model: LengthModel
     chain: Places
+    is_probe: bool
 
 
 def passes(
@@ -102,10 +103,11 @@ def _plan(
         found = anchors.from_words(clues, pair, lexicon, found.beads)
     corners, pins = clues.bitext.corners(pair), clues.bitext.pins[pair]
     chains = stretches.lay_out(corners, pins, found)
+    probes = []
     if number in PROBING_PASSES:
-        chains += stretches.probes(corners, np.vstack([found.beads, pins]), 2 * _radius(clues))
+        probes = stretches.probes(corners, np.vstack([found.beads, pins]), 2 * _radius(clues))
     model = model or lengths.guess(clues.source.ends, clues.target.ends, chains)
-    return [_Stretch(pair, model, each) for each in chains]
+    return [_Stretch(pair, model, each, n >= len(chains)) for n, each in enumerate(chains + probes)]
 
 
 def _radius(clues: Clues) -> int:
@@ -113,12 +115,14 @@ def _radius(clues: Clues) -> int:
 
 
 def _read(scorer: Scorer, listing: bool, stretch: _Stretch) -> Reading:
-    pair, model, cells = stretch
+    pair, model, cells, is_probe = stretch
     if stretches.is_empty(cells):
         return Reading(pair, model, stretches.leftovers(cells), NO_PATH)
     ends = scorer.clues.source.ends, scorer.clues.target.ends
     band = around(cells, guide(cells, *ends), _radius(scorer.clues), MARGIN)
     table = scorer.table(band, pair, model)
     path = lattice.likeliest_beads(band, scorer.shapes, table, scorer.gaps)
+    if is_probe and len(path.matches(TRUSTED)) < stretches.LEAST_MOVED:
+        return Reading(pair, model, NO_PATH, NO_PATH)
     rivals = shortlist(band, scorer.shapes, table, path) if listing else NO_PATH
     return Reading(pair, model, path, rivals)

@@ -12,10 +12,11 @@ from fidelign.sentences.hybrid.passes import Stage
 from fidelign.sentences.lattice import Path, two_sided
 
 # A logistic model from the development sets, shifted so that it seldom rejects a translation.
-_BIAS, _LINKS, _CONFIDENCE, _SIZE = 3.6, 34.8, 1.15, -2.9
+_BIAS, _LINKS, _CONFIDENCE, _SIZE = 3.5, 35.0, 1.15, -2.9
 _SURE = 0.97  # a mean confidence that no unrelated pair came near
 _TOO_SHORT = 8  # sentences: fewer cannot show that they are unrelated
-_LONG = 200  # sentences, from which more length brings no firmer links
+_LONG = 1000  # sentences, from which more length brings no firmer links
+_ENOUGH = 50  # beads. Fewer than this, and than a quarter of the sentences, may be chance
 
 
 def log_odds(stage: Stage) -> list[float]:
@@ -39,7 +40,7 @@ def log_odds(stage: Stage) -> list[float]:
 def _log_odds(path: Path, shorter: int, links: float, size: float, beads: float) -> float:
     """``shorter`` counts the sentences of the shorter side. Few beads for that count for less."""
     chances = path.values[two_sided(path.beads)]
-    confidence = float(chances.sum()) / max(len(chances), min(shorter, _LONG) / 4, 1)
+    confidence = float(chances.sum()) / max(len(chances), min(shorter / 4, _ENOUGH), 1)
     if shorter < _TOO_SHORT or confidence > _SURE:
         return math.inf
     firmness = links / max(size, 1) * beads / (beads + math.sqrt(shorter) / 3)
