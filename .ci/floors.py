@@ -11,10 +11,18 @@ from lxml import etree
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from benchmarks import sentences, translation
+from benchmarks import aligners, translation
 from benchmarks.measure import FIDELIGN, evaluate, measure
 
-LEAST_F1 = {"textberg/test": 0.90, "mac/test": 0.89, "hu1984/test": 0.98, "bible/30k": 0.97}
+LEAST_F1 = {
+    "textberg/test": 0.90,
+    "mac/test": 0.92,
+    "hu1984/test": 0.985,
+    "bible/30k": 0.98,
+    "damaged/abridged": 0.86,
+    "damaged/excerpt": 0.86,
+    "damaged/swapped-chapters": 0.89,
+}
 MOST_MEGABYTES = 600
 # Low enough for a machine of half the speed, far above a model that ignores its source.
 MINUTES, LEAST_BLEU = 2, 22
@@ -22,10 +30,10 @@ MINUTES, LEAST_BLEU = 2, 22
 
 def checks(shared: Path, work: Path) -> Iterator[tuple[str, bool]]:
     data = shared / "data"
-    sentences.warm_up(work)
+    aligners.warm_up(work)
     for name, floor in LEAST_F1.items():
         gold, found = data / "sentences" / name, work / name
-        cost = sentences.run_fidelign(gold, found, together=True)
+        cost = aligners.run_fidelign(gold, found, together=True)
         coarse = ["--coarse"] * name.startswith("bible")
         ours = evaluate(found, gold, *coarse)
         yield f"{name}: F1 {ours['strict']['f1']:.4f} >= {floor}", ours["strict"]["f1"] >= floor

@@ -8,6 +8,7 @@ from fidelign.core.errors import InputError
 from fidelign.formats.plain import read_lines
 from fidelign.formats.tsv import read_tsv
 
+_AT = re.compile(r"\s@\s")
 _ALTERNATIVES = re.compile(r"[,;|，；、]")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
 _MOST_ALTERNATIVES = 8
@@ -15,23 +16,26 @@ _MOST_ALTERNATIVES = 8
 
 def read_dictionary(path: Path) -> list[tuple[str, str]]:
     """Source and target phrases. A cell may list several. Remarks in brackets are dropped."""
-    lines = [line for line in read_lines(path) if line.strip() and not line.startswith("#")]
-
-    def mostly(rows: list[list[str]]) -> bool:
-        return 2 * len(rows) > len(lines)
-
-    if mostly(rows := [line.split(" @ ", 1)[::-1] for line in lines if " @ " in line]):
-        pass
-    elif any("\t" in line for line in lines) or path.suffix.lower() in (".csv", ".tsv"):
-        rows = [[pair.source, pair.target] for pair in read_tsv(path, whole=False).pairs]
-    elif not mostly(rows := [words for words in map(str.split, lines) if len(words) == 2]):
-        raise InputError(
-            f"{path} is not a dictionary. Each line needs a source, a tab and a target, "
-            "or else hunalign's 'target @ source'"
-        )
+    rows = _rows(path)
     return [
         entry for source, target in rows for entry in product(_phrases(source), _phrases(target))
     ]
+
+
+def _rows(path: Path) -> list[list[str]]:
+    lines = [line for line in read_lines(path) if line.strip() and not line.startswith("#")]
+    hunalign = [_AT.split(line, 1)[::-1] for line in lines if _AT.search(line)]
+    if 2 * len(hunalign) > len(lines):
+        return hunalign
+    if any("\t" in line for line in lines) or path.suffix.lower() in (".csv", ".tsv"):
+        return [[pair.source, pair.target] for pair in read_tsv(path, whole=False).pairs]
+    two_words = [words for words in map(str.split, lines) if len(words) == 2]
+    if 2 * len(two_words) > len(lines):
+        return two_words
+    raise InputError(
+        f"{path} is not a dictionary. Each line needs a source, a tab and a target, "
+        "or else hunalign's 'target @ source'"
+    )
 
 
 def _phrases(cell: str) -> list[str]:
