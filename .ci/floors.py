@@ -25,7 +25,7 @@ LEAST_F1 = {
 }
 MOST_MEGABYTES = 600
 # Low enough for a machine of half the speed, far above a model that ignores its source.
-MINUTES, LEAST_BLEU = 2, 22
+MINUTES, LEAST_BLEU = 2, 30
 
 
 def checks(shared: Path, work: Path) -> Iterator[tuple[str, bool]]:

@@ -2,10 +2,9 @@
 
 import argparse
 import tempfile
-from functools import partial
 from pathlib import Path
 
-from benchmarks import sentences, translation
+from benchmarks import omissions, sentences, speed, translation
 from benchmarks.measure import print_table
 
 SENTENCE_SUITES = {
@@ -15,12 +14,21 @@ SENTENCE_SUITES = {
     "encoder": sentences.encoder,
     "scaling": sentences.scaling,
 }
+TRANSLATION_SUITES = {
+    "de-en": translation.german_to_english,
+    "en-de": translation.english_to_german,
+    "reconstructor": translation.reconstructor,
+    "ranking": translation.ranking,
+    "omissions": omissions.omissions,
+    "training-speed": speed.training,
+    "decoding-speed": speed.decoding,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder that docs/benchmarks.md describes")
-    parser.add_argument("suite", choices=[*SENTENCE_SUITES, "translation"], nargs="+")
+    parser.add_argument("suite", choices=[*SENTENCE_SUITES, *TRANSLATION_SUITES], nargs="+")
     parser.add_argument("--minutes", type=float, default=20, help="each trainer's budget")
     parser.add_argument("--work", type=Path, help="keep the outputs in this folder")
     arguments = parser.parse_args()
@@ -28,11 +36,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         work = (arguments.work or Path(temporary)).resolve()
         work.mkdir(parents=True, exist_ok=True)
-        suites = SENTENCE_SUITES | {
-            "translation": partial(translation.multi30k, minutes=arguments.minutes)
-        }
         for name in arguments.suite:
-            print_table(suites[name](data, work))
+            if name in SENTENCE_SUITES:
+                print_table(SENTENCE_SUITES[name](data, work))
+            else:
+                print_table(TRANSLATION_SUITES[name](data, work, arguments.minutes))
 
 
 main()

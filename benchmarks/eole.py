@@ -1,34 +1,56 @@
-"""eole as a peer: a GRU translator of Fidelign's widths, with Fidelign's subword models.
-
-eole has no time budget. Two short trial runs find how many steps fill it, and are not counted.
-"""
+"""eole as a peer. It trains on work/train.de and train.en, with a Fidelign model's subwords."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 from benchmarks.measure import Cost, measure
 
 _TRIAL_STEPS = (10, 50)
-_SUBWORDS = {"src_subword_model": "model/source.spm", "tgt_subword_model": "model/target.spm"}
+_TIMED_STEPS = 5, 4  # in each report, and the reports that count. The first does not
 
 
-def train(work: Path, minutes: float) -> Cost:
-    """Train on work/corpus.tsv, into work/eole."""
-    rows = [line.split("\t") for line in (work / "corpus.tsv").read_text("utf-8").splitlines()]
-    for column, name in enumerate(("corpus.de", "corpus.en")):
-        (work / name).write_text("".join(row[column] + "\n" for row in rows), "utf-8")
-    _configure(work, steps=1)
-    measure("eole", "build_vocab", "-config", "eole.yaml", "-n_sample", "-1", folder=work)
+def gru(hidden: int) -> dict:
+    """A bidirectional encoder, and a decoder with additive attention."""
+    return {
+        "architecture": "rnn",
+        "hidden_size": hidden,
+        "encoder": {"encoder_type": "brnn", "rnn_type": "GRU", "layers": 1},
+        "decoder": {"rnn_type": "GRU", "layers": 1, "global_attention": "mlp"},
+    }
+
+
+def transformer(hidden: int, layers: int) -> dict:
+    """256 wide."""
+    sizes = {"hidden_size": 256, "transformer_ff": hidden, "layers": layers, "heads": 8}
+    return {"architecture": "transformer", **sizes}
+
+
+def train(work: Path, subwords: str, minutes: float) -> Cost:
+    """A GRU, into work/eole. Two trial runs find the steps that fill the time."""
 
     def run(steps: int) -> Cost:
-        shutil.rmtree(work / "eole", ignore_errors=True)
-        _configure(work, steps)
-        return measure("eole", "train", "-config", "eole.yaml", folder=work)
+        return _train(work, subwords, gru(256), {"train_steps": steps, "dropout": [0.3]})
 
     few, more = (run(steps).wall for steps in _TRIAL_STEPS)
     per_step = (more - few) / (_TRIAL_STEPS[1] - _TRIAL_STEPS[0])
     return run(max(_TRIAL_STEPS[0] + round((60 * minutes - few) / per_step), 1))
+
+
+def speed(work: Path, subwords: str, network: dict, precision: str) -> tuple[float, Cost]:
+    """Target pieces a second on one thread, by its own reports, with the allocator at its best."""
+    steps = _TIMED_STEPS[0] * (_TIMED_STEPS[1] + 1)
+    settings = {
+        "train_steps": steps,
+        "dropout": [0.1],
+        "attention_dropout": [0.0],
+        "compute_dtype": precision,
+    }
+    environment = "OMP_NUM_THREADS=1", "MALLOC_MMAP_MAX_=0", f"MALLOC_TRIM_THRESHOLD_={2**32}"
+    cost = _train(work, subwords, network, settings, "env", *environment)
+    rates = re.findall(r"/ *(\d+) tok/s", (work / "eole.log").read_text())[-_TIMED_STEPS[1] :]
+    return len(rates) / sum(1 / int(rate) for rate in rates), cost
 
 
 def translate(work: Path, source: str, output: str) -> Cost:
@@ -38,41 +60,47 @@ def translate(work: Path, source: str, output: str) -> Cost:
     return measure("eole", "predict", *files, *search, folder=work)
 
 
-def _configure(work: Path, steps: int) -> None:
+def _train(work: Path, subwords: str, network: dict, settings: dict, *prefix: str) -> Cost:
+    shutil.rmtree(work / "eole", ignore_errors=True)
+    models = {
+        f"{side}_subword_model": f"{subwords}/{name}.vocabulary"
+        for side, name in (("src", "source"), ("tgt", "target"))
+    }
     configuration = {
         "seed": 1,
         "overwrite": True,
         "save_data": "eole-data",
-        "src_vocab": "eole.src.vocab",
-        "tgt_vocab": "eole.tgt.vocab",
-        "data": {"corpus": {"path_src": "corpus.de", "path_tgt": "corpus.en"}},
+        "log_file": "eole.log",
+        "report_every": _TIMED_STEPS[0],
+        "src_vocab": f"{subwords}.src.vocab",
+        "tgt_vocab": f"{subwords}.tgt.vocab",
+        "data": {"corpus": {"path_src": "train.de", "path_tgt": "train.en"}},
         "transforms": ["sentencepiece"],
-        "transforms_configs": {"sentencepiece": _SUBWORDS},
+        "transforms_configs": {"sentencepiece": models},
         "model": {
-            "architecture": "rnn",
-            "hidden_size": 256,
             "embeddings": {"word_vec_size": 256},
             "share_decoder_embeddings": True,
-            "encoder": {"encoder_type": "brnn", "rnn_type": "GRU", "layers": 1},
-            "decoder": {"rnn_type": "GRU", "layers": 1, "global_attention": "mlp"},
+            **network,
         },
         "training": {
             "model_path": "eole",
-            "train_steps": steps,
-            "save_checkpoint_steps": steps,
+            "save_checkpoint_steps": settings["train_steps"],
             "num_workers": 0,
             "batch_type": "tokens",
-            "batch_size": 2000,
+            "batch_size": 2048,
             "normalization": "tokens",
             "bucket_size": 30000,
             "optim": "adam",
             "adam_beta2": 0.98,
             "learning_rate": 0.003,
             "decay_method": "cosine",
-            "warmup_steps": min(50, steps // 2),
+            "warmup_steps": min(50, settings["train_steps"] // 2),
             "max_grad_norm": 1.0,
-            "dropout": [0.3],
             "label_smoothing": 0.1,
+            **settings,
         },
     }
     (work / "eole.yaml").write_text(json.dumps(configuration, indent=2))  # JSON is YAML
+    if not (work / f"{subwords}.tgt.vocab").exists():
+        measure("eole", "build_vocab", "-config", "eole.yaml", "-n_sample", "-1", folder=work)
+    return measure(*prefix, "eole", "train", "-config", "eole.yaml", folder=work)

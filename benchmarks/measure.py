@@ -42,11 +42,20 @@ class Result:
 Task = tuple[str, list[Result]]  # its name; Fidelign's results come first
 
 
-def measure(*command: object, output: Path | None = None, folder: Path | None = None) -> Cost:
+def measure(
+    *command: object,
+    source: Path | None = None,
+    output: Path | None = None,
+    folder: Path | None = None,
+) -> Cost:
     """Run a command to its end. If it fails, stop with what it printed."""
-    with tempfile.TemporaryFile() as log, Path(output or os.devnull).open("wb") as out:
-        started = time.monotonic()
-        process = subprocess.Popen(list(map(str, command)), stdout=out, stderr=log, cwd=folder)
+    with (
+        tempfile.TemporaryFile() as log,
+        Path(source or os.devnull).open("rb") as given,
+        Path(output or os.devnull).open("wb") as out,
+    ):
+        started, arguments = time.monotonic(), list(map(str, command))
+        process = subprocess.Popen(arguments, stdin=given, stdout=out, stderr=log, cwd=folder)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         wall = time.monotonic() - started

@@ -35,6 +35,17 @@ def cli(capsys):
     return call
 
 
+@pytest.fixture
+def drop_kernels(monkeypatch):
+    """Once called, the networks run on torch's own operators, as they do on a GPU."""
+
+    def drop():
+        for module in ("additive", "attention", "dropout", "gru", "residual", "softmax"):
+            monkeypatch.setattr(f"fidelign.neural.ops.{module}.fit", lambda *_: False)
+
+    return drop
+
+
 @pytest.fixture(scope="session")
 def toy_pairs():
     """Distinct lists of German numbers, with the English ones in reverse order."""
@@ -49,14 +60,9 @@ def toy_model(toy_pairs, tmp_path_factory):
 
     Its updates are counted, not timed, so that a slow machine learns as much as a fast one.
     """
-    from fidelign.neural import recipe
-
     folder = tmp_path_factory.mktemp("toy")
     corpus = folder / "toy.tsv"
     corpus.write_text("".join(f"{s}\t{t}\n" for s, t in toy_pairs[50:]), "utf-8")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(recipe, "most_updates", lambda *_: 300)
-        patch.setattr(recipe, "batch_tokens", lambda *_: 150)
-        patch.setattr(recipe, "shape", lambda *pieces: recipe.Shape(*pieces, 64, 32, 64, 32))
-        fidelign.train(corpus, folder / "model", langs=("de", "en"))
+    options = {"epochs": 8, "reconstruction_epochs": 3, "batch_tokens": 200, "dropout": 0.05}
+    fidelign.train(corpus, folder / "model", langs=("de", "en"), precision="fp32", **options)
     return folder / "model"

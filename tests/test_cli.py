@@ -85,6 +85,28 @@ def test_translate_and_score(cli, here, toy_model):
     assert (piped.stdout, piped.stderr) == (b"eight five\n", b"")
 
 
+def test_lists_marks_and_json(cli, here, toy_model):
+    (here / "in").write_text("eins zwei\n\ndrei vier fünf\n", "utf-8")
+    (here / "out").write_text("two one\n\nfive three\n")
+    cli("translate", toy_model, "in", "--n-best", "2", "-o", "list")
+    rows = [line.split("\t") for line in (here / "list").read_text("utf-8").splitlines()]
+    assert [row[:2] for row in rows[::2]][:2] == [["1", "two one"], ["2", ""]]
+    assert "oracle BLEU" in cli("evaluate", "list", "--n-best", "--reference", "out")[1]
+    assert cli("translate", toy_model, "in", "--explain")[1].splitlines()[0] == "two one\t\t\t"
+    assert cli("score", toy_model, "in", "out", "--explain")[1].endswith("\tdropped: vier\t\t\n")
+    shown = map(json.loads, cli("translate", toy_model, "in", "--attention")[1].splitlines())
+    assert [len(each["candidates"][0]["attention"]) for each in shown] == [1, 0, 1]
+    assert cli("translate", toy_model, "empty")[:2] == (0, "\n")
+
+
+def test_a_pipe_is_answered_line_by_line(toy_model):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([*COMMAND, "translate", toy_model], **pipes) as process:
+        for line, answer in (("eins zwei", "two one"), ("", ""), ("fünf acht", "eight five")):
+            print(line, file=process.stdin, flush=True)
+            assert process.stdout.readline() == answer + "\n"
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -142,7 +164,10 @@ def test_bad_input_gets_one_line_and_changes_nothing(cli, here, command, message
         "train old.tsv",
         "train old.tsv -o model --minutes nan",
         "train old.tsv old.tsv old.tsv -o model",
+        "train old.tsv -o model --architecture transformer --coverage neural",
         "translate model new.de --beam 0",
+        "translate model new.de --beam 1001",
+        "evaluate new.en",
     ],
 )
 def test_wrong_usage_exits_2(cli, here, command):

@@ -6,9 +6,9 @@ import transformers
 from texts import DICTIONARY, WORDS, beads_of, made_up, recall
 from tokenizers import BertWordPieceTokenizer
 
-from fidelign.encoder import int8
 from fidelign.encoder.model import Encoder
 from fidelign.encoder.neighbours import likely_translations
+from fidelign.hardware import int8
 from fidelign.options import RuntimeOptions
 
 VOCABULARY = [

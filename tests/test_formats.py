@@ -198,3 +198,17 @@ def test_a_ladder_leaves_out_the_beads_that_cross():
         "3\t3\t0.000",
         "",
     ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("separator", "\t;")
+def test_a_table_of_many_blocks_whose_start_is_plain(
+    tmp_path, monkeypatch, example, encoding, separator
+):
+    for module in ("plain", "rows"):
+        monkeypatch.setattr(f"fidelign.formats.{module}.BLOCK", 2000)
+    prose = (example / "de/mill.txt").read_text("utf-8").strip()
+    pairs = [("eins", "one")] * 1000 + [(prose, '"Yes," he said.')] * 9
+    with (tmp_path / "c.csv").open("w", encoding=encoding, newline="") as stream:
+        csv.writer(stream, delimiter=separator).writerows(pairs)
+    assert read(tmp_path / "c.csv") == pairs

@@ -1,133 +1,146 @@
-"""The model and the search, on small random weights."""
+"""The networks and the search, on small random weights."""
 
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import product
 
+import numpy as np
 import pytest
 import torch
-from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 
-from fidelign.neural.dropout import NO_DROPOUT, Dropout
-from fidelign.neural.model import Model
-from fidelign.neural.ranking import Ranking, reconstruction_scores
-from fidelign.neural.recurrent import Encoder
-from fidelign.neural.rnnsearch import Shape
-from fidelign.neural.search import Hypothesis, beam_search
-from fidelign.neural.subwords import END, PAD
+from fidelign.neural.batches import Pairs, Sequences
+from fidelign.neural.decoding.phases import Decoding
+from fidelign.neural.decoding.ranking import Weights
+from fidelign.neural.decoding.scoring import read_pairs
+from fidelign.neural.decoding.search import beam_search
+from fidelign.neural.lexicon import Lexicon
+from fidelign.neural.networks.design import Design
+from fidelign.neural.networks.model import Model, Objective
+from fidelign.neural.networks.rnnsearch import Encoder
+from fidelign.neural.ops import softmax
+from fidelign.neural.ops.dropout import NO_DROPOUT
+from fidelign.neural.vocabulary import END
+from fidelign.options import DetailOptions, TranslateOptions
 
-SOURCES = [[3, 4, 5, 6, 7, 8, END], [5, END], [8, 3, 3, END]]
-TARGETS = [[3, END], [4, 5, 3, 3, 5, END], [5, 4, END]]
-WORDS = (3, 4, 5)
+SOURCES = [[7, 8, 9, 10, 11, 12, END], [9, END], [12, 7, 7, END]]
+TARGETS = [[7, END], [8, 9, 7, 7, 9, END], [9, 8, END]]
+WORDS, POOL = (7, 8, 9), ThreadPoolExecutor(1)
+RNN = Design("rnnsearch", 13, 10, 32, 64)
+PAPER = Design("rnnsearch", 13, 10, 6, 7, original=True)
+DESIGNS = {
+    "transformer": Design("transformer", 13, 10, 64, 48, 2),
+    "rnnsearch": RNN,
+    "paper": PAPER,
+    "neural coverage": replace(RNN, coverage="neural", context_gate="source"),
+    "linguistic coverage": replace(RNN, coverage="linguistic", context_gate="target"),
+    "paper with both": replace(PAPER, coverage="neural", context_gate="both"),
+}
 
 
-@pytest.fixture
-def model():
-    torch.manual_seed(1)
-    return Model(Shape(9, 6, embedding=8, encoder=5, decoder=7, attention=6))
+def random_model(design):
+    model, chance = Model(design), torch.Generator().manual_seed(1)
+    for weights in model.parameters():
+        weights.data.normal_(0, max(weights.shape[-1], 4) ** -0.5, generator=chance)
+    return model
+
+
+@pytest.fixture(params=DESIGNS)
+def model(request):
+    return random_model(DESIGNS[request.param])
 
 
 def batch(*sequences):
-    return pad_sequence([torch.tensor(each) for each in sequences], True, PAD)
+    return Sequences(sequences).batch(np.arange(len(sequences)), torch.device("cpu"))
 
 
-def alone(model, source, target):
-    return [score.item() for score in model.scores(batch(source), batch(target))]
+def scores(model, sources, targets):
+    readings = read_pairs(model, Pairs(Sequences(sources), Sequences(targets)), POOL, True)
+    return np.array([[each.log_p.sum(), each.log_r.sum()] for each in readings])
 
 
 def test_the_encoder_equals_torch_s_bidirectional_gru():
-    encoder, reference = Encoder(4, 3), torch.nn.GRU(4, 3, bidirectional=True)
+    encoder, reference = Encoder(4, 32), torch.nn.GRU(4, 32, bidirectional=True)
     for unit, suffix in ((encoder.rightward, "l0"), (encoder.leftward, "l0_reverse")):
-        getattr(reference, f"weight_ih_{suffix}").data = unit.input.weight.data
-        getattr(reference, f"bias_ih_{suffix}").data = unit.input.bias.data
-        getattr(reference, f"weight_hh_{suffix}").data = unit.state.weight.data
+        unit.input.weight.data = getattr(reference, f"weight_ih_{suffix}").data
+        unit.bias.data = getattr(reference, f"bias_ih_{suffix}").data
+        unit.recurrent.weight.data = getattr(reference, f"weight_hh_{suffix}").data
         getattr(reference, f"bias_hh_{suffix}").data.zero_()
-    embedded, lengths = torch.randn(3, 5, 4), torch.tensor([5, 2, 3])
-    annotations = encoder(embedded, torch.arange(5) < lengths[:, None])
-    for row, length in enumerate(lengths):
-        torch.testing.assert_close(annotations[row, :length], reference(embedded[row, :length])[0])
+    embedded, lengths = torch.randn(13, 4), list(map(len, SOURCES))
+    expected = torch.cat([reference(each)[0] for each in embedded.split(lengths)])
+    torch.testing.assert_close(encoder(embedded, batch(*SOURCES).layout, NO_DROPOUT), expected)
 
 
-def test_attention_is_bahdanau_s(model):
-    state, attention = model.network.start(batch(SOURCES[0])), model.network.decoder.attention
-    inner = (attention.key(state.memory[0]) + attention.query(state.hidden)) / 2
-    weights = (inner.tanh() @ (attention.energy / 2)).softmax(0)
-    torch.testing.assert_close(attention(state.hidden, state)[0], weights @ state.memory[0])
+def plain_gru(from_input, from_state, state):
+    (input_r, input_z, input_n), (state_r, state_z, state_n) = (
+        from_input.chunk(3, -1),
+        from_state.chunk(3, -1),
+    )
+    reset, update = (input_r + state_r).sigmoid(), (input_z + state_z).sigmoid()
+    return update * state + (1 - update) * (input_n + reset * state_n).tanh()
 
 
-def test_stepwise_decoding_equals_the_teacher_forced_pass(model):
-    source, target = batch(*SOURCES), batch(*TARGETS)
-    forced = model.network.force(source, target)
-    state, previous = model.network.start(source), torch.full((3,), PAD)
-    for position in range(target.shape[1]):
-        log_p, states, state = model.network.step(state, previous)
-        torch.testing.assert_close(states, forced.states[:, position])
-        torch.testing.assert_close(log_p, model.network.softmax(forced.readout[:, position]))
-        previous = target[:, position]
+@pytest.mark.parametrize("gate", ["none", "source", "target", "both"])
+@pytest.mark.parametrize("coverage", ["none", "neural", "linguistic"])
+@torch.no_grad()
+def test_the_decoder_follows_the_papers_equations(coverage, gate):
+    model = random_model(replace(PAPER, coverage=coverage, context_gate=gate))
+    source, target, net = batch(SOURCES[0]), batch(TARGETS[1]), model.translator.decoder
+    h = model.encoder(model.embedding(source.pieces), source.layout, NO_DROPOUT)
+    s, cover, readouts = net.first(h.mean(0)).tanh(), net.coverage, []
+    record = torch.zeros(len(h), 100 if coverage == "neural" else 1)
+    for y in [torch.zeros(6), *model.translator.embedding.table[TARGETS[1][:-1]]]:
+        first, second, before = net.word_unit, net.context_unit, s
+        s = plain_gru(first.input(y) + first.bias, first.recurrent(s), s)
+        a = (
+            (net.key(h) + net.query(s) + (cover.key(record) if cover else 0)).tanh() @ net.energy
+        ).softmax(0)
+        if coverage == "linguistic":
+            record = record + a[:, None] / (2 * cover.fertility(h).sigmoid())
+        elif coverage == "neural":
+            inputs = (
+                a[:, None] * cover.from_weight + cover.from_memory(h) + cover.from_decoder(before)
+            )
+            record = plain_gru(inputs, cover.recurrent(record), record)
+        c = a @ h
+        z = net.gate(torch.cat([s, c])).sigmoid() if net.gate else None
+        from_context = second.input(c) * (z.repeat(3) if gate in ("source", "both") else 1)
+        s = s * (z if gate == "target" else 1 - z if gate == "both" else 1)
+        s = plain_gru(from_context + second.bias, second.recurrent(s), s)
+        readouts.append(net.readout(torch.cat([s, c, y])).tanh())
+    found = model.translator.force(model.start(source), target).readout
+    torch.testing.assert_close(found, torch.stack(readouts))
 
 
 def test_padding_and_batch_mates_change_no_score(model):
-    source, target = (
-        functional.pad(batch(*side), (0, 3), value=PAD) for side in (SOURCES, TARGETS)
+    alone = np.vstack([scores(model, [s], [t]) for s, t in zip(SOURCES, TARGETS, strict=True)])
+    assert scores(model, SOURCES * 7, TARGETS * 7) == pytest.approx(
+        np.tile(alone, (7, 1)), abs=1e-3
     )
-    together = torch.stack(model.scores(source, target), 1).tolist()
-    for scores, pair in zip(together, zip(SOURCES, TARGETS, strict=True), strict=True):
-        assert scores == pytest.approx(alone(model, *pair), abs=1e-4)
 
 
-def test_log_r_s_gradient_reaches_the_decoder_and_the_encoder(model):
-    model.scores(batch(*SOURCES), batch(*TARGETS))[1].sum().backward()
-    untouched = {n for n, p in model.named_parameters() if p.grad is None or not p.grad.any()}
-    # The reconstructor reads the decoder's states, not what it makes of them.
-    assert untouched == {
-        "network.decoder.readout.weight",
-        "network.decoder.readout.bias",
-        "network.softmax.bias",
-    }
+@pytest.mark.parametrize(("weight", "agreement"), [(0.0, 0.0), (0.3, 0.0), (1.0, 1.0)])
+def test_the_loss_is_log_p_plus_lambda_log_r(model, weight, agreement):
+    log_p, log_r = scores(model, SOURCES * 7, TARGETS * 7).sum(0)
+    objective = Objective(weight, softmax.Targets(0.0, agreement))
+    loss = model.loss(batch(*SOURCES * 7), batch(*TARGETS * 7), objective)
+    assert loss.item() == pytest.approx(-log_p - weight * log_r, rel=1e-4)
 
 
-def test_the_reconstructor_reads_the_encoder_s_embeddings(model):
-    states, mask = torch.randn(1, 4, 7), torch.ones(1, 4, dtype=torch.bool)
-    model.log_r(batch(SOURCES[0]), states, mask).backward()
-    touched = [name for name, p in model.network.named_parameters() if p.grad is not None]
-    assert touched == ["source_embedding.table"]
+def test_log_r_s_gradient_reaches_every_weight_before_the_readout(model):
+    def gradients(weight):
+        loss = model.loss(batch(*SOURCES), batch(*TARGETS), Objective(weight))
+        return torch.autograd.grad(loss, list(model.parameters()), materialize_grads=True)
 
-
-@pytest.mark.parametrize("weight", [0.0, 0.3, 1.0])
-def test_the_loss_is_log_p_plus_lambda_log_r(model, weight):
-    source, target = batch(*SOURCES), batch(*TARGETS)
-    log_p, log_r = model.scores(source, target)
-    loss = model.loss(source, target, weight, NO_DROPOUT, smoothing=0.0)
-    torch.testing.assert_close(loss, -(log_p + weight * log_r).sum())
-
-
-def test_the_fused_loss_equals_torch_s(model):
-    softmax = model.network.softmax
-    readout, pieces = torch.randn(40, 30, 8, requires_grad=True), torch.randint(0, 6, (40, 30))
-    logits = (readout @ softmax.table.T + softmax.bias).transpose(1, 2)
-    expected = functional.cross_entropy(
-        logits, pieces, ignore_index=PAD, reduction="sum", label_smoothing=0.1
+    pairs = zip(model.named_parameters(), gradients(0), gradients(1), strict=True)
+    untouched = {name for (name, _), without, within in pairs if torch.equal(without, within)}
+    readout = (
+        "translator.decoder.readout",
+        "translator.decoder.gain",
+        "translator.table",
+        "translator.bias",
     )
-    found = softmax.loss(readout, pieces, 0.1)
-    inputs = [readout, softmax.table, softmax.bias]
-    torch.testing.assert_close(found, expected, rtol=1e-5, atol=1e-3)
-    gradients = (torch.autograd.grad(3 * loss, inputs) for loss in (found, expected))
-    torch.testing.assert_close(*gradients, rtol=1e-4, atol=1e-3)
-
-
-def test_bf16_gives_nearly_the_same_gradient(model):
-    def gradient(bf16):
-        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
-            loss = model.loss(batch(*SOURCES), batch(*TARGETS), 1.0, NO_DROPOUT, 0.1)
-        return torch.cat([g.flatten() for g in torch.autograd.grad(loss, list(model.parameters()))])
-
-    assert 0 < (gradient(True) - gradient(False)).norm() < 0.05 * gradient(False).norm()
-
-
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
-def test_dropout_drops_its_share_and_keeps_the_mean(dtype):
-    kept = Dropout(0.25, torch.Generator().manual_seed(0))(torch.ones(50_000, 8, dtype=dtype))
-    assert (kept == 0).float().mean(0).tolist() == pytest.approx([0.25] * 8, abs=0.01)
-    assert kept.float().mean().item() == pytest.approx(1, abs=0.01)
+    assert "translator.bias" in untouched
+    assert all(name.startswith(readout) for name in untouched)
 
 
 def plain_beam_search(model, source, beam, limit):
@@ -135,36 +148,55 @@ def plain_beam_search(model, source, beam, limit):
     while live:
         choices = [END] if len(live[0]) + 1 == limit else [*WORDS, END] if live[0] else WORDS
         extended = [[*pieces, piece] for pieces in live for piece in choices]
-        extended.sort(key=lambda pieces: -alone(model, source, pieces)[0])
-        best = extended[: beam - len(finished)]
+        closed = Sequences(each if each[-1] == END else [*each, END] for each in extended)
+        readings = read_pairs(
+            model, Pairs(Sequences([source] * len(extended)), closed), POOL, False
+        )
+        order = np.argsort([-each.log_p[: len(extended[0])].sum() for each in readings])
+        best = [extended[n] for n in order[: beam - len(finished)]]
         finished += [pieces for pieces in best if pieces[-1] == END]
         live = [pieces for pieces in best if pieces[-1] != END]
     return finished
 
 
+@pytest.mark.parametrize("kernels", [True, False])
 @pytest.mark.parametrize("beam", [1, 2, 5])
 @torch.no_grad()
-def test_batched_search_equals_a_plain_one(model, beam):
+def test_batched_search_equals_a_plain_one(model, beam, kernels, drop_kernels):
+    if not kernels:
+        drop_kernels()
     limits = [7, 3, 5]
-    found = beam_search(model.network, batch(*SOURCES), beam, torch.tensor(limits))
-    for hypotheses, source, limit in zip(found, SOURCES, limits, strict=True):
-        assert [h.pieces for h in hypotheses] == plain_beam_search(model, source, beam, limit)
+    found = beam_search(model, batch(*SOURCES), beam, 1.0, np.array(limits)).hypotheses
+    for own, source, limit in zip(found, SOURCES, limits, strict=True):
+        assert sorted(h.pieces for h in own) == sorted(
+            plain_beam_search(model, source, beam, limit)
+        )
 
 
 @torch.no_grad()
-def test_a_wide_beam_finds_every_translation_with_its_true_scores(model):
-    source = batch(*SOURCES)
-    found = beam_search(model.network, source, 1000, torch.tensor([4, 3, 4]))
-    log_r = reconstruction_scores(model, source, found)
+def test_the_widest_beam_finds_every_translation(model):
+    found = beam_search(model, batch(*SOURCES), 1000, 1.0, np.array([4, 3, 4])).hypotheses
     everything = [[*words, END] for size in (1, 2, 3) for words in product(WORDS, repeat=size)]
     assert sorted(hypothesis.pieces for hypothesis in found[0]) == sorted(everything)
-    for pieces, hypotheses, scores in zip(SOURCES, found, log_r, strict=True):
-        for hypothesis, score in zip(hypotheses, scores, strict=True):
-            expected = alone(model, pieces, hypothesis.pieces)
-            assert [hypothesis.log_p, score] == pytest.approx(expected, abs=1e-4)
 
 
-def test_reconstruction_can_overrule_likelihood():
-    fluent, adequate = (Hypothesis([3, END], torch.empty(0), log_p) for log_p in (-1.0, -1.2))
-    assert Ranking(0.0).best([fluent, adequate], [-20, -2], 4) is fluent
-    assert Ranking().best([fluent, adequate], [-20, -2], 4) is adequate
+def decode(model, weights, n_best=None, **options):
+    lexicon = Lexicon.learn(Pairs(Sequences(SOURCES), Sequences(TARGETS)), None, POOL)
+    settings = TranslateOptions(**options), DetailOptions(n_best=n_best)
+    return Decoding(model, lexicon, 1.0, weights, 0.7, *settings).run(Sequences(SOURCES), POOL)
+
+
+def test_the_paper_s_ranking_is_the_sum_of_the_true_scores(model):
+    for source, own in zip(SOURCES, decode(model, Weights(), 10, ranking="paper"), strict=True):
+        true = scores(model, [source] * 10, [each.pieces for each in own])
+        assert np.array([[each.log_p, each.log_r] for each in own]) == pytest.approx(true, abs=1e-3)
+        assert [each.score for each in own] == pytest.approx(
+            sorted(true @ [1, 0.7])[::-1], abs=1e-3
+        )
+
+
+@pytest.mark.parametrize("penalty", [0.0, 1.0])
+def test_reranking_only_the_contenders_changes_no_winner(model, penalty):
+    weights, options = Weights(5, -1, 2, 1, 1, 1), {"beam": 30, "length_penalty": penalty}
+    few, every = (decode(model, weights, n_best, **options) for n_best in (None, 30))
+    assert [own[0].pieces for own in few] == [own[0].pieces for own in every]

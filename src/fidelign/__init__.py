@@ -18,16 +18,21 @@ if TYPE_CHECKING:
     from fidelign.core.alignment import Bead as Bead
     from fidelign.core.corpus import SentencePair as SentencePair
     from fidelign.core.document import Document as Document
+    from fidelign.core.report import LearningCurves as LearningCurves
     from fidelign.core.report import TrainingReport as TrainingReport
+    from fidelign.core.translation import Candidate as Candidate
+    from fidelign.core.translation import Marks as Marks
+    from fidelign.core.translation import PairScore as PairScore
+    from fidelign.core.translation import Translation as Translation
     from fidelign.jobs.align import align as align
     from fidelign.jobs.aligned import AlignedCorpus as AlignedCorpus
     from fidelign.jobs.evaluate import evaluate as evaluate
     from fidelign.jobs.train import train as train
     from fidelign.jobs.translate import score as score
     from fidelign.jobs.translate import translate as translate
+    from fidelign.metrics.analyses import TranslationScores as TranslationScores
     from fidelign.metrics.beads import BeadScores as BeadScores
-    from fidelign.metrics.translations import TranslationScores as TranslationScores
-    from fidelign.neural.translator import PairScore as PairScore
+    from fidelign.metrics.correlation import Correlations as Correlations
     from fidelign.neural.translator import Translator as Translator
 
 __version__ = VERSION
@@ -37,11 +42,16 @@ _HOMES = {
     "Alignment": "core.alignment",
     "Bead": "core.alignment",
     "BeadScores": "metrics.beads",
+    "Candidate": "core.translation",
+    "Correlations": "metrics.correlation",
     "Document": "core.document",
-    "PairScore": "neural.translator",
+    "LearningCurves": "core.report",
+    "Marks": "core.translation",
+    "PairScore": "core.translation",
     "SentencePair": "core.corpus",
     "TrainingReport": "core.report",
-    "TranslationScores": "metrics.translations",
+    "Translation": "core.translation",
+    "TranslationScores": "metrics.analyses",
     "Translator": "neural.translator",
     "align": "jobs.align",
     "evaluate": "jobs.evaluate",

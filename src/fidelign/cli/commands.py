@@ -14,8 +14,10 @@ from fidelign.core.corpus import Languages
 from fidelign.core.errors import OptionError
 from fidelign.core.files import Outputs, check_writable
 from fidelign.core.progress import log
+from fidelign.formats.results import score_line, translation_lines
 from fidelign.options import (
     AlignOptions,
+    DetailOptions,
     EvaluateOptions,
     RuntimeOptions,
     SaveOptions,
@@ -33,6 +35,7 @@ app = App(
 _FLAT = Parameter(name="*")
 _OUTPUT = Parameter(name=("--output", "-o"))
 _SEVERAL = Parameter(consume_multiple=True)
+_JSON = Parameter(name="--json", negative=())
 
 
 def dispatch(arguments: Sequence[str]) -> None:
@@ -109,6 +112,8 @@ def translate(
     *,
     output: Annotated[Path | None, _OUTPUT] = None,
     options: Annotated[TranslateOptions, _FLAT] = TranslateOptions(),
+    details: Annotated[DetailOptions, _FLAT, Parameter(negative=())] = DetailOptions(),
+    as_json: Annotated[bool, _JSON] = False,
     runtime: Annotated[RuntimeOptions, _FLAT] = RuntimeOptions(),
 ) -> None:
     """Translate plain text, line for line.
@@ -121,9 +126,14 @@ def translate(
         The text. By default, standard input.
     output
         Where to write. By default, standard output.
+    as_json
+        Write a line of JSON for each line.
     """
     check_writable([output] if output else [], [file])
-    _write(fidelign.translate(model, file, **asdict(options), **asdict(runtime)), output)
+    results = fidelign.translate(
+        model, file, **asdict(options), **asdict(details), **asdict(runtime)
+    )
+    _write(translation_lines(results, bool(details.n_best), as_json or details.attention), output)
 
 
 @app.command(sort_key=4)
@@ -133,6 +143,8 @@ def score(
     /,
     *,
     output: Annotated[Path | None, _OUTPUT] = None,
+    explain: bool = False,
+    as_json: Annotated[bool, _JSON] = False,
     langs: Languages | None = None,
     runtime: Annotated[RuntimeOptions, _FLAT] = RuntimeOptions(),
 ) -> None:
@@ -146,12 +158,17 @@ def score(
         A TSV or TMX file, or two line-parallel files.
     output
         Where to write. By default, standard output.
+    explain
+        Also mark the source words that look dropped, and the target words that look repeated or
+        invented.
+    as_json
+        Write a line of JSON for each pair.
     langs
         The two language codes, such as: de en. They choose the direction in a TMX file.
     """
     check_writable([output] if output else [], corpus)
-    scores = fidelign.score(model, corpus, langs=langs, **asdict(runtime))
-    _write(("\t".join(f"{value:.4f}" for value in row) for row in scores), output)
+    scores = fidelign.score(model, corpus, explain=explain, langs=langs, **asdict(runtime))
+    _write((score_line(each, as_json) for each in scores), output)
 
 
 @app.command(sort_key=5)
@@ -159,25 +176,27 @@ def evaluate(
     hypothesis: Path,
     /,
     *,
-    reference: Annotated[list[Path], _SEVERAL],
+    reference: Annotated[list[Path] | None, _SEVERAL] = None,
     options: Annotated[EvaluateOptions, _FLAT] = EvaluateOptions(),
-    as_json: Annotated[bool, Parameter(name="--json")] = False,
+    as_json: Annotated[bool, _JSON] = False,
 ) -> None:
-    """Print BLEU and chrF for translations, or strict and lax F1 for beads.
+    """Score translations or beads, compare scores with ratings, or show learning curves.
 
     Parameters
     ----------
     hypothesis
-        Translations, a bead file, or a folder of NAME.beads.
+        Translations, a bead file, or a folder of NAME.beads. With no reference: a table of
+        scores, or a model folder.
     reference
         One or more reference translations, a bead file, or a folder of NAME.gold.
     as_json
         Print JSON.
     """
-    scores = fidelign.evaluate(hypothesis, reference, **asdict(options))
+    scores = fidelign.evaluate(hypothesis, reference or (), **asdict(options))
     print(json.dumps(asdict(scores)) if as_json else scores)
 
 
 def _write(lines: Iterable[str], output: Path | None) -> None:
     with Outputs() as outputs, outputs.text(output) as stream:
-        stream.writelines(line + "\n" for line in lines)
+        for line in lines:
+            print(line, file=stream, flush=output is None)

@@ -1,5 +1,6 @@
 """Writing results so that a failure leaves no half-written file and harms no earlier one."""
 
+import glob
 import gzip
 import io
 import os
@@ -105,6 +106,12 @@ class Outputs:
                 yield wrapper
             finally:
                 wrapper.detach()
+
+
+def remove_leftovers(path: Path) -> None:
+    """Remove the temporary files that a killed process left while it wrote this one."""
+    for leftover in path.parent.glob(f".{glob.escape(path.name[:40])}.????????.tmp"):
+        leftover.unlink(missing_ok=True)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -4,22 +4,45 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Stage:
-    """One stage. The dev figures are perplexities per piece, when there are dev pairs."""
+class Validation:
+    """A point of the learning curves. Perplexities are per piece, and BLEU is case-insensitive."""
 
+    stage: int
     updates: int
     epochs: float
     seconds: float
-    dev_perplexity: float | None
-    dev_reconstruction_perplexity: float | None
+    averaged: bool  # whether the average of the checkpoints did better than the last, and was used
+    perplexity: float
+    bleu: float  # of greedy translations, on part of the dev pairs
+    reconstruction_perplexity: float | None = None
+    reconstruction_bleu: float | None = None  # of sources that are sampled from those translations
 
     def __str__(self) -> str:
-        text = f"{self.updates:,} updates, {self.epochs:.1f} epochs, {self.seconds:.0f} s"
-        if self.dev_perplexity:
-            text += f"; dev perplexity {self.dev_perplexity:.2f}"
-        if self.dev_reconstruction_perplexity:
-            text += f", of the reconstruction {self.dev_reconstruction_perplexity:.2f}"
-        return text
+        text = f"dev perplexity {self.perplexity:.2f}, BLEU {self.bleu:.1f}"
+        if self.reconstruction_perplexity:
+            text += (
+                f"; reconstruction {self.reconstruction_perplexity:.2f}, "
+                f"BLEU {self.reconstruction_bleu:.1f}"
+            )
+        return text + " (averaged)" * self.averaged
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One stage. Its seconds are those of its updates alone."""
+
+    updates: int
+    epochs: float
+    target_pieces: int
+    seconds: float
+    stopped_early: bool
+
+    def __str__(self) -> str:
+        speed = self.target_pieces / max(self.seconds, 1e-9)
+        text = f"{self.updates:,} updates, {self.epochs:.1f} epochs"
+        return (
+            f"{text}, {speed:,.0f} target pieces a second" + ", stopped early" * self.stopped_early
+        )
 
 
 @dataclass(frozen=True)
@@ -32,4 +55,17 @@ class TrainingReport:
     seed: int
     hardware: str
     translation_stage: Stage
-    reconstruction_stage: Stage
+    reconstruction_stage: Stage | None
+    curve: list[Validation]
+
+
+@dataclass(frozen=True)
+class LearningCurves:
+    """A run's validations, in order."""
+
+    curve: list[Validation]
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"stage {each.stage}, epoch {each.epochs:.1f}: {each}" for each in self.curve
+        )

@@ -1,16 +1,15 @@
 """Joining pieces of text, with a space only where the script uses one."""
 
+import re
 from collections.abc import Iterable
+
+UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f\U00020000-\U0003ffff"  # as a character class
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def is_unspaced(character: str) -> bool:
     """Whether this is a Chinese or Japanese character or punctuation mark."""
-    return (
-        "\u3000" <= character <= "\u30ff"
-        or "\u3400" <= character <= "\u9fff"
-        or "\uff00" <= character <= "\uff9f"
-        or "\U00020000" <= character <= "\U0003ffff"
-    )
+    return character >= "\u3000" and bool(_UNSPACED.match(character))
 
 
 def join(pieces: Iterable[str]) -> str:

@@ -11,8 +11,8 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from fidelign.encoder import int8
-from fidelign.hardware import Hardware
+from fidelign.hardware import int8
+from fidelign.hardware.device import Hardware
 
 Layer = Callable[[torch.Tensor], torch.Tensor]
 
@@ -44,9 +44,7 @@ class Bert:
         for pattern, name in _SYNONYMS.items():
             weights = {re.sub(pattern, name, key): value for key, value in weights.items()}
         self._weights, self._device = weights, hardware.device
-        self._dtype = (
-            torch.bfloat16 if hardware.bf16 and hardware.device.type == "cuda" else torch.float32
-        )
+        self._dtype = hardware.dtype if hardware.device.type == "cuda" else torch.float32
         quantised = hardware.device.type == "cpu" and int8.is_available()
         self.precision = "int8" if quantised else "fp32" if self._dtype == torch.float32 else "bf16"
         self._heads = config.get("num_attention_heads") or config["n_heads"]

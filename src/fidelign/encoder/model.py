@@ -16,7 +16,7 @@ from torch.nn.utils.rnn import pad_sequence
 from fidelign.core.errors import InputError
 from fidelign.core.progress import log
 from fidelign.encoder.bert import FAMILIES, Bert
-from fidelign.hardware import Hardware, keep_freed_memory
+from fidelign.hardware.device import Hardware, keep_freed_memory
 from fidelign.options import RuntimeOptions
 
 MOST_TOKENS = 256  # of a sentence. The rest is not read

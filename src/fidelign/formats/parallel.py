@@ -1,35 +1,47 @@
 """Two files in which line n of one translates line n of the other."""
 
 import shlex
+from collections.abc import Iterator
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TextIO
 
 from fidelign.core.corpus import Corpus, Languages, SentencePair
 from fidelign.core.errors import InputError
-from fidelign.formats.plain import one_line, read_lines
+from fidelign.formats.plain import one_line, stream_lines
 
 
-def read_in_parallel(*paths: Path, cure: str = "") -> list[list[str]]:
-    """Each file's lines. Only blank lines at the end may make one file longer than another."""
-    files = [read_lines(path) for path in paths]
-    shortest = min(range(len(files)), key=lambda n: len(files[n]))
-    length = len(files[shortest])
-    for n, lines in enumerate(files):
-        if any(line.strip() for line in lines[length:]):
-            first, second = sorted((n, shortest))
+def stream_in_parallel(*paths: Path, cure: str = "") -> Iterator[tuple[str, ...]]:
+    """Line n of each file. Only blank lines at the end may make one file longer than another."""
+    rows, length = zip_longest(*map(stream_lines, paths)), 0
+    for row in rows:
+        if None not in row:
+            length += 1
+            yield row
+            continue
+        lengths, longer = [length] * len(paths), None
+        for rest in chain([row], rows):
+            for n, line in enumerate(rest):
+                lengths[n] += line is not None
+                longer = n if line and line.strip() else longer
+        if longer is not None:
+            first, second = sorted((longer, row.index(None)))
             raise InputError(
-                f"{paths[first]} has {len(files[first]):,} lines and {paths[second]} has "
-                f"{len(files[second]):,}, so they are not line-parallel{cure}"
+                f"{paths[first]} has {lengths[first]:,} lines and {paths[second]} has "
+                f"{lengths[second]:,}, so they are not line-parallel{cure}"
             )
-    return [lines[:length] for lines in files]
+
+
+def read_in_parallel(*paths: Path) -> list[list[str]]:
+    """The same, as each file's lines."""
+    return [list(lines) for lines in zip(*stream_in_parallel(*paths), strict=True)]
 
 
 def read_parallel(source: Path, target: Path, languages: Languages | None = None) -> Corpus:
     """A pair for each line, blank or not."""
     cure = f". To align them, run: fidelign align {shlex.join(map(str, (source, target)))} --lines"
-    sides = read_in_parallel(source, target, cure=cure)
-    pairs = zip(*(map(str.strip, side) for side in sides), strict=True)
-    return Corpus([SentencePair(*pair) for pair in pairs], languages)
+    rows = stream_in_parallel(source, target, cure=cure)
+    return Corpus((SentencePair(one.strip(), other.strip()) for one, other in rows), languages)
 
 
 def write_parallel(corpus: Corpus, source: TextIO, target: TextIO) -> None:

@@ -1,6 +1,7 @@
 """The formats that hold a whole corpus in one file, by name and by file ending."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -23,6 +24,7 @@ FORMATS = {
     "tsv": CorpusFormat(read_tsv, write_tsv, names_languages=False),
     "tmx": CorpusFormat(read_tmx, write_tmx, names_languages=True),
 }
+_START = 5000  # pairs
 
 
 def ending(path: Path) -> str:
@@ -31,9 +33,15 @@ def ending(path: Path) -> str:
 
 
 def read_corpus(paths: Sequence[Path], languages: Languages | None = None) -> Corpus:
-    """One bilingual file, which is TSV unless its name says otherwise, or two parallel files."""
+    """One bilingual file, which is TSV unless its name says otherwise, or two parallel files.
+
+    The pairs are a stream. Its start is read at once, so that most faults show early.
+    """
     if len(paths) == 2:
-        return read_parallel(paths[0], paths[1], languages)
-    if len(paths) != 1:
+        corpus = read_parallel(paths[0], paths[1], languages)
+    elif len(paths) == 1:
+        corpus = FORMATS.get(ending(paths[0]), FORMATS["tsv"]).read(paths[0], languages)
+    else:
         raise OptionError(f"a corpus is one file or two line-parallel files, not {len(paths)}")
-    return FORMATS.get(ending(paths[0]), FORMATS["tsv"]).read(paths[0], languages)
+    pairs = iter(corpus.pairs)
+    return Corpus(chain(list(islice(pairs, _START)), pairs), corpus.languages)

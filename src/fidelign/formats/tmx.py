@@ -1,7 +1,6 @@
 """Translation Memory eXchange, version 1.4b."""
 
 import html
-import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ from lxml import etree
 from fidelign.core.corpus import Corpus, Languages, SentencePair
 from fidelign.core.errors import InputError
 from fidelign.core.version import VERSION
-from fidelign.formats.plain import read_bytes
+from fidelign.formats.plain import open_bytes
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -44,16 +43,12 @@ def read_tmx(path: Path, languages: Languages | None = None) -> Corpus:
 
     Without ``languages``, the file must have just two, and its header says which is the source.
     """
-    declared, units = "", []
-    try:
-        for element in _elements(path):
-            if etree.QName(element).localname == "header":
-                declared = element.get("srclang", "").lower()
-            else:
-                units.append([_variant(tuv) for tuv in element.iterfind("{*}tuv")])
-    except etree.XMLSyntaxError as error:
-        raise InputError(f"{path} is not well-formed XML: {error.msg}") from None
-    tags = list(dict.fromkeys(tag for unit in units for tag, _ in unit))
+    declared, seen = "", dict[str, None]()
+    for element in _elements(path):
+        if etree.QName(element).localname == "header":
+            declared = element.get("srclang", "").lower()
+        seen |= {_tag(tuv): None for tuv in element.iterfind("{*}tuv")}
+    tags = list(seen)
     if not tags:
         raise InputError(f"{path} has no translation units")
     if languages is None:
@@ -61,30 +56,35 @@ def read_tmx(path: Path, languages: Languages | None = None) -> Corpus:
             raise InputError(f"{path} has {', '.join(tags)}. Choose two of them with --langs")
         languages = (tags[-1], tags[0]) if declared == tags[-1] else (tags[0], tags[-1])
     source, target = (_find_tag(path, wanted, tags) for wanted in languages)
-    pairs = []
-    for unit in units:
-        sources = [n for n, (tag, _) in enumerate(unit) if tag == source][:1]
-        pairs += [
-            SentencePair(unit[first][1], text)
-            for first in sources
-            for n, (tag, text) in enumerate(unit)
-            if tag == target and n != first
-        ]
-    return Corpus(pairs, languages)
+    return Corpus(_pairs(path, source, target), languages)
+
+
+def _pairs(path: Path, source: str, target: str) -> Iterator[SentencePair]:
+    for element in _elements(path):
+        unit = [(_tag(tuv), "".join(_TEXT(tuv)).strip()) for tuv in element.iterfind("{*}tuv")]
+        for first in [n for n, (tag, _) in enumerate(unit) if tag == source][:1]:
+            for n, (tag, text) in enumerate(unit):
+                if tag == target and n != first:
+                    yield SentencePair(unit[first][1], text)
 
 
 def _elements(path: Path) -> Iterator[etree._Element]:
-    stream = io.BytesIO(read_bytes(path))
-    wanted = ("{*}header", "{*}tu")
-    events = etree.iterparse(stream, tag=wanted, resolve_entities="internal")  # type: ignore[call-overload]
-    for _, element in events:
-        yield element
-        element.clear()
+    """The header and the units, each of which is then forgotten."""
+    with open_bytes(path) as stream:
+        wanted = ("{*}header", "{*}tu")
+        events = etree.iterparse(stream, tag=wanted, resolve_entities="internal")  # type: ignore[call-overload]
+        try:
+            for _, element in events:
+                yield element
+                element.clear()
+                while element.getprevious() is not None:
+                    del element.getparent()[0]
+        except etree.XMLSyntaxError as error:
+            raise InputError(f"{path} is not well-formed XML: {error.msg}") from None
 
 
-def _variant(tuv: etree._Element) -> tuple[str, str]:
-    tag = tuv.get(_XML_LANG) or tuv.get("lang") or "und"
-    return tag.lower(), "".join(_TEXT(tuv)).strip()
+def _tag(tuv: etree._Element) -> str:
+    return (tuv.get(_XML_LANG) or tuv.get("lang") or "und").lower()
 
 
 def _find_tag(path: Path, wanted: str, tags: list[str]) -> str:

@@ -1,7 +1,8 @@
 """Sentence pairs as rows of source, target and confidence, with tabs between."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -18,6 +19,7 @@ _LANGUAGE = re.compile(
     rf"|deutsch|englisch|français|anglais|español|{LANGUAGE_CODE}"
 )
 _TOP = 20  # rows that may be empty, titles or a header
+_HEAD = 10_000  # rows that show which columns hold text
 
 
 def write_tsv(corpus: Corpus, stream: TextIO) -> None:
@@ -34,18 +36,21 @@ def read_tsv(path: Path, languages: Languages | None = None, whole: bool = True)
     column, unless the table must be ``whole``.
     """
     rows = read_rows(path)
-    first, columns = _start([cells for _, cells in rows[:_TOP]], languages)
-    rows = [(number, cells) for number, cells in rows[first:] if any(cells)]
-    if not rows:
+    head = list(islice(rows, _HEAD))
+    first, columns = _start([cells for _, cells in head[:_TOP]], languages)
+    head = [(number, cells) for number, cells in head[first:] if any(cells)]
+    if not head:
         raise InputError(f"{path} has no pairs below its header")
-    source, target = columns or _text_columns([cells for _, cells in rows])
-    pairs = []
-    for number, cells in rows:
-        if len(cells) > max(source, target):
-            pairs.append(SentencePair(cells[source], cells[target]))
-        elif whole:
-            raise InputError(f"{path}, line {number}: no tab between source and target")
-    return Corpus(pairs, languages)
+    source, target = columns or _text_columns([cells for _, cells in head])
+
+    def pairs() -> Iterator[SentencePair]:
+        for number, cells in chain(head, (row for row in rows if any(row[1]))):
+            if len(cells) > max(source, target):
+                yield SentencePair(cells[source], cells[target])
+            elif whole:
+                raise InputError(f"{path}, line {number}: no tab between source and target")
+
+    return Corpus(pairs(), languages)
 
 
 def _start(rows: Sequence[list[str]], languages: Languages | None) -> tuple[int, list[int] | None]:

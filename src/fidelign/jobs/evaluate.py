@@ -1,42 +1,65 @@
-"""``evaluate``: translations or beads against their references."""
+"""``evaluate``: translations or beads against their references, and the paper's analyses."""
 
 from pathlib import Path
 
 from fidelign.core.errors import InputError, OptionError
-from fidelign.core.files import PathLike
+from fidelign.core.files import PathLike, check_writable
+from fidelign.core.report import LearningCurves
 from fidelign.formats.beads import BEAD, read_beads
-from fidelign.formats.parallel import read_in_parallel
-from fidelign.formats.plain import read_lines
+from fidelign.formats.plain import stream_lines
+from fidelign.jobs import analyse
 from fidelign.jobs.paths import Paths, as_paths
+from fidelign.metrics.analyses import TranslationScores
 from fidelign.metrics.beads import BeadScores, score_beads
-from fidelign.metrics.translations import TranslationScores, score_translations
-from fidelign.options import EvaluateOptions
+from fidelign.metrics.correlation import Correlations
+from fidelign.options import EvaluateOptions, Tokenizer, gather
+from fidelign.plots.canvas import check_picture_name
 
 
 def evaluate(
     hypothesis: PathLike,
-    reference: Paths,
+    reference: Paths = (),
     *,
     lowercase: bool = EvaluateOptions.lowercase,
+    tokenize: Tokenizer | None = EvaluateOptions.tokenize,
+    baseline: PathLike | None = EvaluateOptions.baseline,
+    n_best: bool = EvaluateOptions.n_best,
+    source: PathLike | None = EvaluateOptions.source,
+    model: PathLike | None = EvaluateOptions.model,
+    ratings: PathLike | None = EvaluateOptions.ratings,
+    plot: PathLike | None = EvaluateOptions.plot,
     coarse: bool = EvaluateOptions.coarse,
-) -> TranslationScores | BeadScores:
+) -> TranslationScores | BeadScores | Correlations | LearningCurves:
     """BLEU and chrF for text, or strict and lax F1 for beads. The reference says which it is.
 
     Text may have several references. For two folders, each NAME.gold (or else NAME.beads) in the
-    reference is compared with NAME.beads in the hypothesis.
+    reference is compared with NAME.beads in the hypothesis. With no reference, the hypothesis is a
+    table of scores to compare with ``ratings``, or a model whose learning curves are wanted.
+    See ``EvaluateOptions``.
     """
+    options = gather(EvaluateOptions, locals())
     hypothesis, references = Path(hypothesis), as_paths(reference)
-    if not references:
-        raise OptionError("a reference is needed")
+    if options.plot:
+        check_picture_name(options.plot)
+        check_writable([options.plot])
+    compares_text = baseline or n_best or source
+    if not references and not compares_text:
+        if options.ratings:
+            return analyse.ratings(hypothesis, options.ratings, options.plot)
+        if hypothesis.is_dir():
+            return analyse.curves(hypothesis, options.plot)
+    if not references or ratings:
+        raise OptionError(
+            "give translations or beads a --reference, and scores their --ratings alone"
+        )
     if references[0].is_dir():
         files = _bead_files(hypothesis, references[0])
-    elif BEAD.fullmatch(next(line for line in read_lines(references[0]) if line.strip())):
+    elif BEAD.fullmatch(next(line for line in stream_lines(references[0]) if line.strip())):
         files = [(hypothesis, references[0])]
     else:
-        lines, *others = read_in_parallel(hypothesis, *references)
-        return score_translations(lines, others, lowercase)
-    if len(references) > 1:
-        raise OptionError("beads are scored against one reference")
+        return analyse.translations(hypothesis, references, options)
+    if len(references) > 1 or compares_text or plot:
+        raise OptionError("beads are scored against one reference, with no analyses or plot")
     return score_beads(((read_beads(found), read_beads(gold)) for found, gold in files), coarse)
 
 

@@ -1,17 +1,26 @@
 """``train``: a corpus in, a model folder out."""
 
 import time
-from dataclasses import asdict
 from pathlib import Path
 
 from fidelign.core.corpus import Languages
-from fidelign.core.errors import InputError
 from fidelign.core.files import PathLike, check_folder_writable
 from fidelign.core.report import TrainingReport
 from fidelign.formats.table import read_corpus
 from fidelign.jobs.paths import Paths, as_paths
-from fidelign.options import Device, Engine, Precision, RuntimeOptions, TrainOptions
-from fidelign.text.language import identify
+from fidelign.options import (
+    Architecture,
+    ContextGate,
+    Coverage,
+    Device,
+    Engine,
+    Optimiser,
+    Precision,
+    Preset,
+    RuntimeOptions,
+    TrainOptions,
+    gather,
+)
 
 
 def train(
@@ -19,9 +28,26 @@ def train(
     output: PathLike,
     *,
     dev: Paths | None = None,
-    minutes: float = TrainOptions.minutes,
+    minutes: float | None = TrainOptions.minutes,
+    epochs: float | None = TrainOptions.epochs,
+    reconstruction_epochs: float | None = TrainOptions.reconstruction_epochs,
     engine: Engine = TrainOptions.engine,
-    reconstruction_weight: float = TrainOptions.reconstruction_weight,
+    preset: Preset = TrainOptions.preset,
+    init: PathLike | None = TrainOptions.init,
+    architecture: Architecture = TrainOptions.architecture,
+    coverage: Coverage = TrainOptions.coverage,
+    context_gate: ContextGate = TrainOptions.context_gate,
+    reconstruction_weight: float | None = TrainOptions.reconstruction_weight,
+    width: int | None = TrainOptions.width,
+    hidden: int | None = TrainOptions.hidden,
+    layers: int | None = TrainOptions.layers,
+    vocabulary: int | None = TrainOptions.vocabulary,
+    batch_tokens: int | None = TrainOptions.batch_tokens,
+    dropout: float | None = TrainOptions.dropout,
+    agreement: float | None = TrainOptions.agreement,
+    optimiser: Optimiser | None = TrainOptions.optimiser,
+    patience: int | None = TrainOptions.patience,
+    restart: bool = TrainOptions.restart,
     langs: Languages | None = TrainOptions.langs,
     seed: int = TrainOptions.seed,
     device: Device = RuntimeOptions.device,
@@ -31,60 +57,15 @@ def train(
     """Train a translator with a reconstructor. See ``TrainOptions`` and ``RuntimeOptions``.
 
     ``corpus`` and ``dev`` are each one bilingual file or two line-parallel files. Without ``dev``,
-    a little of the corpus is held out.
+    a little of the corpus is held out. An unfinished run in ``output`` is resumed.
     """
     started = time.monotonic()
-    options = TrainOptions(
-        minutes=minutes,
-        engine=engine,
-        reconstruction_weight=reconstruction_weight,
-        langs=langs,
-        seed=seed,
-    )
-    runtime = RuntimeOptions(device=device, precision=precision, threads=threads)
+    options, runtime = gather(TrainOptions, locals()), gather(RuntimeOptions, locals())
     folder, paths = Path(output), as_paths(corpus)
     check_folder_writable(folder)
     read = read_corpus(paths, langs)
-    pairs = list(read.pairs)
     dev_pairs = read_corpus(as_paths(dev), read.languages).pairs if dev else None
 
-    import numpy as np
+    from fidelign.neural.training import run
 
-    from fidelign.neural import storage  # first, since it says what to install
-
-    # isort: split
-    from fidelign.hardware import Hardware
-    from fidelign.neural.budget import Budget
-    from fidelign.neural.data import prepare
-    from fidelign.neural.ranking import Ranking
-    from fidelign.neural.training import Trainer
-
-    storage.check_destination(folder)
-    hardware, budget = Hardware.choose(runtime), Budget(60 * minutes, started)
-    language = read.languages[0] if read.languages else identify([p.source for p in pairs])
-    try:
-        data = prepare(pairs, dev_pairs, budget, seed)
-    except InputError as error:
-        raise InputError(f"{paths[0]}: {error}") from None
-    trainer = Trainer(data, options, hardware, budget)
-    report = TrainingReport(
-        len(data.training),
-        len(data.dev),
-        reconstruction_weight,
-        seed,
-        str(hardware),
-        *trainer.run(),
-    )
-    source_lengths, target_lengths = data.training.source.lengths, data.training.target.lengths
-    stored = storage.StoredModel(
-        trainer.model,
-        data.source,
-        data.target,
-        Ranking(),
-        language,
-        longest_source=int(np.quantile(source_lengths, 0.999)),
-        length_ratio=float(target_lengths.sum() / source_lengths.sum()),
-        training=asdict(report),
-    )
-    storage.save(stored, folder)
-    return report
+    return run.train(run.Order(read, str(paths[0]), dev_pairs, folder, options, started), runtime)

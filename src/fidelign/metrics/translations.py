@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sacrebleu.metrics.base import Metric
+import numpy as np
+from numpy.typing import NDArray
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
 from fidelign.core.spacing import is_unspaced
+
+Counts = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -21,28 +24,61 @@ class SignedScore:
         return f"{self.score:.2f}  {self.signature}"
 
 
-@dataclass(frozen=True)
-class TranslationScores:
-    """Corpus-level scores, from 0 to 100."""
+class Bleu:
+    """BLEU against fixed references, each a list of lines. A corpus's counts are its lines' sum."""
 
-    bleu: SignedScore
-    chrf: SignedScore
+    def __init__(
+        self,
+        references: Sequence[Sequence[str]],
+        lowercase: bool = False,
+        tokenize: str | None = None,
+    ) -> None:
+        tokenize = tokenize or _tokenizer(references[0])
+        self._metric = BLEU(
+            lowercase=lowercase, tokenize=tokenize, force=True, references=references
+        )
 
-    def __str__(self) -> str:
-        return f"BLEU  {self.bleu}\nchrF  {self.chrf}"
+    def counts(self, line: int, hypotheses: Sequence[str]) -> Counts:
+        """[hypotheses, 10]: the two lengths, then the matched and all n-grams of each order."""
+        metric = self._metric
+        assert metric._ref_cache
+        words = map(metric._preprocess_segment, hypotheses)
+        return np.array(
+            [metric._compute_segment_statistics(each, metric._ref_cache[line]) for each in words]
+        )
+
+    def line_counts(self, hypotheses: Sequence[str]) -> Counts:
+        """The same, for one hypothesis of each line."""
+        return np.vstack([self.counts(line, [text]) for line, text in enumerate(hypotheses)])
+
+    def score(self, hypotheses: Sequence[str]) -> float:
+        """Of one hypothesis for each line."""
+        return self.signed(hypotheses).score
+
+    def signed(self, hypotheses: Sequence[str]) -> SignedScore:
+        """The same, with its signature."""
+        score = self._metric.corpus_score(hypotheses, None).score
+        return SignedScore(score, str(self._metric.get_signature()))
 
 
-def score_translations(
-    hypotheses: Sequence[str], references: Sequence[Sequence[str]], lowercase: bool = False
-) -> TranslationScores:
-    """Score lines against one list of lines for each reference."""
+def bleu_of(counts: Counts) -> NDArray[np.float64]:
+    """BLEU for each row of counts [..., 10] at once. Unlike sacrebleu's, it is not smoothed."""
+    length, wanted = counts[..., 0].clip(1e-9), counts[..., 1]
+    precisions = counts[..., 2:6].clip(1e-30) / counts[..., 6:].clip(1e-9)
+    bleu: NDArray[np.float64] = np.exp(
+        np.log(precisions).mean(-1) + np.minimum(1 - wanted / length, 0)
+    )
+    return 100 * bleu
 
-    def signed(metric: Metric) -> SignedScore:
-        score = metric.corpus_score(hypotheses, references).score
-        return SignedScore(score, str(metric.get_signature()))
 
-    bleu = BLEU(lowercase=lowercase, tokenize=_tokenizer(references[0]), force=True)
-    return TranslationScores(signed(bleu), signed(CHRF(lowercase=lowercase)))
+def chrf(
+    hypotheses: Sequence[str], references: Sequence[Sequence[str]], lowercase: bool
+) -> SignedScore:
+    """Of one hypothesis for each line."""
+    metric = CHRF(lowercase=lowercase)
+    return SignedScore(
+        metric.corpus_score(hypotheses, references).score, str(metric.get_signature())
+    )
 
 
 def _tokenizer(reference: Sequence[str]) -> str:

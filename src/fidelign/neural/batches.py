@@ -6,32 +6,33 @@ from itertools import chain
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor
 
-from fidelign.neural.subwords import END, PAD
-
-Rows = NDArray[np.int64]
+from fidelign.neural.networks.layout import Batch, Layout
+from fidelign.neural.vocabulary import END, PAD
+from fidelign.words.ragged import Ids, Places, Ragged
 
 
 class Sequences:
     """Many sequences of pieces, each closed by END, end to end."""
 
-    def __init__(self, sequences: Iterable[Sequence[int]]) -> None:
-        self._pieces = np.fromiter(chain.from_iterable(sequences), np.int32)
-        self._starts = np.concatenate([[0], np.flatnonzero(self._pieces == END) + 1])
-        self.lengths: Rows = np.diff(self._starts)
+    def __init__(self, sequences: Iterable[Sequence[int] | Ids]) -> None:
+        self.pieces = np.fromiter(chain.from_iterable(sequences), np.int32)
+        self.starts = np.concatenate([[0], np.flatnonzero(self.pieces == END) + 1])
+        self.lengths: Places = np.diff(self.starts)
 
-    def counts(self, vocabulary: int) -> Tensor:
-        """How often each piece occurs."""
-        return torch.from_numpy(np.bincount(self._pieces, minlength=vocabulary))
+    def __getitem__(self, row: int) -> Places:
+        return self.pieces[self.starts[row] : self.starts[row + 1]].astype(np.int64)
 
-    def padded(self, rows: Rows, device: torch.device) -> Tensor:
-        """The chosen sequences as [B, longest], padded on the right."""
-        lengths = self.lengths[rows, None]
-        steps = np.arange(lengths.max())
-        pieces = self._pieces.take(self._starts[rows, None] + steps, mode="clip")
-        return torch.from_numpy(np.where(steps < lengths, pieces, PAD)).to(device, torch.int64)
+    def ragged(self) -> Ragged:
+        """As kernels take it."""
+        return Ragged(self.pieces, self.starts)
+
+    def batch(self, rows: Places, device: torch.device) -> Batch:
+        """The chosen sequences."""
+        layout = Layout.of(self.lengths[rows], device)
+        pieces = self.pieces[self.starts[rows][layout.owners] + layout.positions].astype(np.int64)
+        pieces[layout.lengths.sum() :] = PAD
+        return Batch(torch.from_numpy(pieces).to(device), layout)
 
 
 @dataclass(frozen=True)
@@ -44,29 +45,29 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.source.lengths)
 
-    def padded(self, rows: Rows, device: torch.device) -> tuple[Tensor, Tensor]:
-        """The chosen pairs as [B, J] and [B, I]."""
-        return self.source.padded(rows, device), self.target.padded(rows, device)
+    def batch(self, rows: Places, device: torch.device) -> tuple[Batch, Batch]:
+        """The chosen pairs."""
+        return self.source.batch(rows, device), self.target.batch(rows, device)
 
-    def batches(self, rows: Rows, tokens: int) -> list[Rows]:
-        """The rows grouped by both lengths. Rows of equal lengths keep their order."""
+    def by_length(self, rows: Places) -> Places:
+        """The rows in order of both lengths. Rows of equal lengths keep their order."""
         source, target = self.source.lengths[rows], self.target.lengths[rows]
         # Source lengths run up and down in turn, so neighbours are alike where the target steps.
-        order = rows[np.lexsort((np.where(target % 2, -source, source), target))]
-        return cut(order, tokens, self.source.lengths, self.target.lengths)
+        return rows[np.lexsort((np.where(target % 2, -source, source), target))]
+
+    def sizes(self, rows: Places) -> Places:
+        """Each pair's mean length."""
+        return (self.source.lengths[rows] + self.target.lengths[rows] + 1) // 2
 
 
-def cut(order: Rows, tokens: int, *sides: Rows) -> list[Rows]:
-    """Cut ``order`` into batches of at most ``tokens`` a side on average, padding included.
+def cut(rows: Places, sizes: Places, tokens: int) -> list[Places]:
+    """Cut rows of these sizes into even batches of about ``tokens`` or fewer. None is empty."""
+    return divide(rows, sizes, -(-int(sizes.sum()) // tokens))
 
-    ``sides`` holds each side's lengths. A row that is too long alone gets a batch to itself.
-    """
-    batches = []
-    lengths = np.stack([side[order] for side in sides])
-    at = 0
-    while at < len(order):
-        width = np.maximum.accumulate(lengths[:, at : at + tokens], axis=1).mean(axis=0)
-        size = max(1, int((width * np.arange(1, len(width) + 1) <= tokens).sum()))
-        batches.append(order[at : at + size])
-        at += size
-    return batches
+
+def divide(rows: Places, sizes: Places, parts: int) -> list[Places]:
+    """Cut rows of these sizes into at most so many even parts. None is empty."""
+    if not len(rows):
+        return []
+    numbers = (np.cumsum(sizes) - (sizes + 1) // 2) * parts // sizes.sum()
+    return np.split(rows, np.flatnonzero(np.diff(numbers)) + 1)

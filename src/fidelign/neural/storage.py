@@ -1,23 +1,28 @@
-"""The model folder: a description, the weights and both subword models. Nothing is pickled."""
+"""The model folder: a description, weights, a lexicon and two vocabularies. Nothing is pickled."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import safetensors
 import safetensors.torch
+import torch
 
 from fidelign.core.errors import InputError, OutputError
 from fidelign.core.files import Outputs, check_folder_writable, check_writable
-from fidelign.neural.model import Model
-from fidelign.neural.ranking import Ranking
-from fidelign.neural.rnnsearch import Shape
-from fidelign.neural.subwords import Subwords
+from fidelign.formats.model import CHECKPOINT, DESCRIPTION, FORMAT, read_description
+from fidelign.neural.decoding.ranking import Weights
+from fidelign.neural.lexicon import Lexicon
+from fidelign.neural.literals import Masker
+from fidelign.neural.networks.design import Design
+from fidelign.neural.networks.model import Model
+from fidelign.neural.reader import Reader
+from fidelign.neural.vocabulary import Subwords, Words
 
-FORMAT_VERSION = 1
-_FILES = ("source.spm", "target.spm", "weights.safetensors", "model.json")
-_TIED = "network.softmax.table"  # stored once, as the target embeddings
+_FILES = ("source.vocabulary", "target.vocabulary", "weights.safetensors", DESCRIPTION)
+_VOCABULARIES: dict[str, type[Subwords | Words]] = {"subwords": Subwords, "words": Words}
 
 
 @dataclass(frozen=True)
@@ -25,13 +30,11 @@ class StoredModel:
     """All that a translator needs."""
 
     model: Model
-    source: Subwords
-    target: Subwords
-    ranking: Ranking
-    source_language: str
-    longest_source: int  # pieces: nearly every training sentence was at most this long
-    length_ratio: float  # target pieces per source piece in training
-    training: dict[str, Any]  # a record of the run, for people
+    reader: Reader
+    lexicon: Lexicon
+    reconstruction_weight: float
+    ranking: Weights
+    training: dict[str, Any]  # a record of the run
 
 
 def check_destination(folder: Path) -> None:
@@ -40,9 +43,9 @@ def check_destination(folder: Path) -> None:
     if not folder.exists():
         return
     check_writable(folder / name for name in _FILES)
-    if any((folder / name).exists() for name in _FILES):
+    if any((folder / name).exists() for name in _FILES) and not (folder / CHECKPOINT).exists():
         try:
-            _read_description(folder)
+            read_description(folder)
         except InputError:
             raise OutputError(
                 f"{folder} holds another kind of model. Choose a new folder"
@@ -51,26 +54,20 @@ def check_destination(folder: Path) -> None:
 
 def save(stored: StoredModel, folder: Path) -> None:
     """Write the folder. An earlier model there is replaced only once the new one is whole."""
-    weights = {name: value.cpu() for name, value in stored.model.state_dict().items()}
-    del weights[_TIED]
-    description = {
-        "format": "fidelign-model",
-        "format_version": FORMAT_VERSION,
+    arrays = {name: value.data.clone() for name, value in stored.model.named_parameters()}
+    arrays["lexicon.keys"] = torch.from_numpy(stored.lexicon.keys)
+    arrays["lexicon.counts"] = torch.from_numpy(stored.lexicon.counts)
+    reader, vocabularies = pack_reader(stored.reader)
+    description = FORMAT | {
         "engine": "neural",
-        "architecture": "rnnsearch",
-        "shape": asdict(stored.model.shape),
-        "ranking": asdict(stored.ranking),
-        "source_language": stored.source_language,
-        "longest_source": stored.longest_source,
-        "length_ratio": stored.length_ratio,
+        "design": asdict(stored.model.design),
+        "reader": reader,
+        "reconstruction_weight": stored.reconstruction_weight,
+        "ranking": stored.ranking._asdict(),
         "training": stored.training,
     }
-    contents = (
-        stored.source.serialized,
-        stored.target.serialized,
-        safetensors.torch.save(weights),
-        (json.dumps(description, indent=2) + "\n").encode(),
-    )
+    text = json.dumps(description, indent=2, ensure_ascii=False) + "\n"
+    contents = *vocabularies, safetensors.torch.save(arrays), text.encode()
     with Outputs() as outputs:
         outputs.folder(folder)
         for name, content in zip(_FILES, contents, strict=True):
@@ -80,40 +77,50 @@ def save(stored: StoredModel, folder: Path) -> None:
 
 def load(folder: Path) -> StoredModel:
     """Read a folder that ``save`` wrote."""
-    description = _read_description(folder)
-    if description.get("format_version") != FORMAT_VERSION:
-        raise InputError(f"{folder} was written by a newer Fidelign. Upgrade to open it")
+    description = read_description(folder)
     try:
-        source, target, packed = ((folder / name).read_bytes() for name in _FILES[:3])
-        weights = safetensors.torch.load(packed)
-        model = Model(Shape(**description["shape"]))
-        model.load_state_dict({**weights, _TIED: weights["network.target_embedding.table"]})
+        *vocabularies, packed = ((folder / name).read_bytes() for name in _FILES[:3])
+        arrays, model = safetensors.torch.load(packed), Model(Design(**description["design"]))
+        for name, weights in model.named_parameters():
+            weights.data = arrays[name].view(weights.shape)
         stored = StoredModel(
             model,
-            Subwords(source),
-            Subwords(target),
-            Ranking(**description["ranking"]),
-            description["source_language"],
-            description["longest_source"],
-            description["length_ratio"],
+            unpack_reader(description["reader"], vocabularies),
+            Lexicon(arrays["lexicon.keys"].numpy(), arrays["lexicon.counts"].numpy()),
+            description["reconstruction_weight"],
+            Weights(**description["ranking"]),
             description["training"],
         )
-    except (OSError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
+    except (
+        OSError,
+        KeyError,
+        TypeError,
+        ValueError,
+        RuntimeError,
+        safetensors.SafetensorError,
+    ) as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"the model in {folder} is damaged or incomplete: {cause}") from None
-    pieces = model.shape.source_pieces, model.shape.target_pieces
-    if (len(stored.source), len(stored.target)) != pieces:
-        raise InputError(f"the model in {folder} is damaged: its subwords do not fit its weights")
+    pieces = model.design.source_pieces, model.design.target_pieces
+    if (len(stored.reader.source), len(stored.reader.target)) != pieces:
+        raise InputError(f"the model in {folder} is damaged: its pieces do not fit its weights")
     return stored
 
 
-def _read_description(folder: Path) -> dict[str, Any]:
-    if not folder.exists():
-        raise InputError(f"{folder} does not exist. Make a model with: fidelign train")
-    try:
-        description = json.loads((folder / "model.json").read_bytes())
-    except (OSError, ValueError):
-        description = None
-    if not isinstance(description, dict) or description.get("format") != "fidelign-model":
-        raise InputError(f"{folder} is not a Fidelign model: it has no readable model.json")
-    return description
+def pack_reader(reader: Reader) -> tuple[dict[str, Any], list[bytes]]:
+    """Its description, and its two vocabularies."""
+    description = {
+        name: each for name, each in vars(reader).items() if isinstance(each, str | int | float)
+    }
+    description |= {
+        "pieces": type(reader.source).__name__.lower(),
+        "alphabet": reader.masker.alphabet,
+    }
+    return description, [reader.source.serialized, reader.target.serialized]
+
+
+def unpack_reader(description: dict[str, Any], vocabularies: Sequence[bytes]) -> Reader:
+    """The reverse of ``pack_reader``."""
+    rest = dict(description)
+    kind, masker = _VOCABULARIES[rest.pop("pieces")], Masker(rest.pop("alphabet"))
+    return Reader(kind(vocabularies[0]), kind(vocabularies[1]), masker, **rest)

@@ -1,42 +1,42 @@
 """A trained model as users see it: raw text in, raw text and scores out."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import islice
+from functools import cached_property
+from itertools import count, islice
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-import torch
 
+from fidelign.core.compilation import announce_compilation
 from fidelign.core.corpus import SentencePair
-from fidelign.core.errors import InputError
+from fidelign.core.errors import InputError, OptionError
 from fidelign.core.files import PathLike
-from fidelign.core.spacing import join
-from fidelign.hardware import Hardware
+from fidelign.core.translation import Attention, Candidate, Marks, PairScore, Translation
+from fidelign.hardware.device import Hardware, keep_freed_memory
 from fidelign.neural import storage
-from fidelign.neural.batches import Pairs, Rows, Sequences, cut
-from fidelign.neural.ranking import likelihood, reconstruction_scores
-from fidelign.neural.scoring import score_pairs
-from fidelign.neural.search import beam_search
-from fidelign.neural.subwords import PAD
-from fidelign.options import Device, Precision, RuntimeOptions, TranslateOptions
-from fidelign.text.splitting import halve, split_sentences
+from fidelign.neural.batches import Pairs, Sequences
+from fidelign.neural.decoding import adequacy
+from fidelign.neural.decoding.lines import best_combinations, joined, parts, relocated
+from fidelign.neural.decoding.phases import Decoding, Ranked
+from fidelign.neural.decoding.ranking import Weights
+from fidelign.neural.decoding.scoring import BATCH_TOKENS, read_pairs
+from fidelign.neural.literals import Masked, tidy
+from fidelign.neural.networks.model import Model
+from fidelign.options import (
+    DetailOptions,
+    Device,
+    Precision,
+    Ranking,
+    RuntimeOptions,
+    TranslateOptions,
+    gather,
+)
+from fidelign.words.ragged import Scores
 
-LONGEST_SCORED = 5000  # pieces a side; the time grows with the square of the length
-_ADEQUACY_WEIGHT = 2  # of log R; chosen on Multi30k's dev split, cut and shuffled
-_LONGEST_WORD = 30  # characters that are never cut apart
-_LINES_AT_ONCE = 2000
-_SEARCH_TOKENS = 5000  # source pieces times the beam, in one batch
-
-
-class PairScore(NamedTuple):
-    """How well a target translates its source. Logarithms are natural, and higher is better."""
-
-    adequacy: float  # log P per target piece, plus twice log R per source piece
-    log_p: float
-    log_r: float
+LONGEST_SCORED = 2000  # pieces a side; time and memory grow with the square of the length
+_AT_ONCE = 2000  # lines, candidates or pairs
 
 
 class Translator:
@@ -50,12 +50,9 @@ class Translator:
         precision: Precision = RuntimeOptions.precision,
         threads: int | None = RuntimeOptions.threads,
     ) -> None:
-        options = RuntimeOptions(device=device, precision=precision, threads=threads)
-        self._hardware = Hardware.choose(options)
-        # In bf16 a score would move a little with its batch mates, so scoring must ask for it.
-        self._scoring = replace(self._hardware, bf16=precision == "bf16")
-        self._stored = storage.load(Path(model))
-        self._stored.model.to(self._hardware.device)
+        self._hardware = Hardware.choose(gather(RuntimeOptions, locals()), decoding=True)
+        self._precision, self._stored = precision, storage.load(Path(model))
+        keep_freed_memory()
 
     def translate(
         self,
@@ -63,72 +60,142 @@ class Translator:
         *,
         beam: int = TranslateOptions.beam,
         rerank: bool = TranslateOptions.rerank,
+        ranking: Ranking = TranslateOptions.ranking,
+        length_penalty: float = TranslateOptions.length_penalty,
     ) -> list[str]:
         """A line for each line. Blank lines stay blank. See ``TranslateOptions``."""
+        return [
+            each.text for each in self.stream(lines, **vars(gather(TranslateOptions, locals())))
+        ]
+
+    def stream(
+        self,
+        lines: Iterable[str],
+        *,
+        beam: int = TranslateOptions.beam,
+        rerank: bool = TranslateOptions.rerank,
+        ranking: Ranking = TranslateOptions.ranking,
+        length_penalty: float = TranslateOptions.length_penalty,
+        n_best: int | None = DetailOptions.n_best,
+        explain: bool = DetailOptions.explain,
+        attention: bool = DetailOptions.attention,
+    ) -> Iterator[Translation]:
+        """The same with ``DetailOptions``, reading at most 2,000 lines ahead."""
         if isinstance(lines, str):
             raise TypeError("translate takes a list of lines, not one string")
-        options = TranslateOptions(beam=beam, rerank=rerank)
-        translations, lines = [], iter(lines)
-        while chunk := [list(self._parts(line)) for line in islice(lines, _LINES_AT_ONCE)]:
-            done = iter(self._translate([part for parts in chunk for part in parts], options))
-            translations += [join(islice(done, len(parts))) for parts in chunk]
-        return translations
+        options, details = gather(TranslateOptions, locals()), gather(DetailOptions, locals())
+        if (n_best or 1) > beam:
+            raise OptionError(f"n-best cannot be more than the beam. Add --beam {n_best}")
+        stored, lines = self._stored, iter(lines)
+        decoding = Decoding(
+            self._searcher, stored.lexicon, stored.reader.length_ratio, stored.ranking,
+            stored.reconstruction_weight, options, details,
+        )  # fmt: skip
+        size = min(_AT_ONCE, 10 * _AT_ONCE // (n_best or 1))
+        chunks = iter(lambda: list(islice(lines, size)), [])
+        return (each for chunk in chunks for each in self._translate(chunk, decoding))
 
-    def score(self, pairs: Iterable[SentencePair | tuple[str, str]]) -> list[PairScore]:
-        """The scores of each (source, target)."""
-        listed, stored = list(pairs), self._stored
-        source = Sequences(stored.source.encode(pair[0]) for pair in listed)
-        target = Sequences(stored.target.encode(pair[1]) for pair in listed)
+    def score(
+        self, pairs: Iterable[SentencePair | tuple[str, str]], *, explain: bool = False
+    ) -> list[PairScore]:
+        """The scores of each (source, target). With ``explain``, its marks too."""
+        scores: list[PairScore] = []
+        pairs = iter(pairs)
+        while chunk := list(islice(pairs, _AT_ONCE)):
+            texts = [(tidy(pair[0]), tidy(pair[1])) for pair in chunk]
+            for given, (source, target), found in zip(
+                chunk, texts, self._score(texts, explain, len(scores)), strict=True
+            ):
+                marks = found.marks and relocated([found.marks], [source], [target], *given[:2])
+                scores.append(found._replace(marks=marks))
+        return scores
+
+    @cached_property
+    def _searcher(self) -> Model:
+        return self._stored.model.for_decoding(self._hardware)
+
+    @cached_property
+    def _scorer(self) -> Model:
+        """In bf16 a score would move a little with its batch mates, so scoring must ask for it."""
+        if self._precision != "auto":
+            return self._searcher
+        return self._stored.model.for_decoding(replace(self._hardware, precision="fp32"))
+
+    def _translate(self, lines: list[str], decoding: Decoding) -> Iterator[Translation]:
+        reader, details = self._stored.reader, decoding.details
+        split = [list(parts(line, reader)) or [""] for line in lines]
+        texts = list(dict.fromkeys(text for own in split for text in own))
+        masked = {text: each for text in texts if (each := reader.masker.mask(text)).has_words}
+        sources = Sequences(reader.source.encode([each.text for each in masked.values()]))
+        with announce_compilation(), self._hardware.workers(len(decoding.batches(sources))) as pool:
+            results = decoding.run(sources, pool)
+        found = {text: [self._copied(text, details)] for text in texts if text not in masked}
+        for row, (text, each), ranked in zip(count(), masked.items(), results):
+            candidates = (self._spelt(each, sources[row].tolist(), one, details) for one in ranked)
+            distinct = {one.text: one for one in [*candidates][::-1]}
+            found[text] = sorted(distinct.values(), key=lambda one: -one.score)
+        if details.explain:
+            pairs = [(text, one.text) for text in masked for one in found[text]]
+            scores = iter(self._score(pairs, explain=True))
+            for text in masked:
+                found[text] = [replace(one, marks=next(scores).marks) for one in found[text]]
+        for line, own in zip(lines, split, strict=True):
+            ways = best_combinations([found[text] for text in own], details.n_best or 1)
+            yield Translation(line, [joined(line, own, way) for way in ways])
+
+    def _copied(self, text: str, details: DetailOptions) -> Candidate:
+        """For a part that holds nothing to translate."""
+        log_r = 0.0 if details.n_best and self._stored.model.reconstructor else None
+        features = dict.fromkeys(Weights._fields, 0.0) if details.n_best else None
+        marks = Marks() if details.explain else None
+        return Candidate(text, 0.0, 0.0, log_r, features, [] if details.attention else None, marks)
+
+    def _spelt(
+        self, masked: Masked, source: list[int], ranked: Ranked, details: DetailOptions
+    ) -> Candidate:
+        reader = self._stored.reader
+        text = masked.restore(reader.target.decode(ranked.pieces))
+        candidate = Candidate(text, float(ranked.score), ranked.log_p)
+        if details.n_best and ranked.features is not None:
+            log_r = None if math.isnan(ranked.log_r) else float(ranked.log_r)
+            features = dict(zip(Weights._fields, ranked.features.tolist(), strict=True))
+            candidate = replace(candidate, log_r=log_r, features=features)
+        if ranked.attention is not None:
+            sides = reader.source.spell(source), reader.target.spell(ranked.pieces)
+            inverse = ranked.inverse_attention
+            weights = _rounded(ranked.attention), None if inverse is None else _rounded(inverse)
+            shown = Attention(masked.fill(sides[0]), masked.fill(sides[1]), *weights)
+            candidate = replace(candidate, attention=[shown])
+        return candidate
+
+    def _score(
+        self, texts: Sequence[tuple[str, str]], explain: bool, before: int = 0
+    ) -> Iterator[PairScore]:
+        stored, reader = self._stored, self._stored.reader
+        masked = [reader.masker.mask_pair(*pair) for pair in texts]
+        source = Sequences(reader.source.encode([pair[0].text for pair in masked]))
+        target = Sequences(reader.target.encode([pair[1].text for pair in masked]))
         too_long = np.flatnonzero(np.maximum(source.lengths, target.lengths) > LONGEST_SCORED)
         if len(too_long):
             raise InputError(
-                f"pair {too_long[0] + 1:,} is longer than {LONGEST_SCORED:,} pieces. "
+                f"pair {before + too_long[0] + 1:,} is longer than {LONGEST_SCORED:,} pieces. "
                 "Split it into sentences with: fidelign align"
             )
-        log_p, log_r = score_pairs(stored.model, Pairs(source, target), self._scoring).T
-        adequacy = log_p / target.lengths + _ADEQUACY_WEIGHT * log_r / source.lengths
-        return list(map(PairScore, adequacy.tolist(), log_p.tolist(), log_r.tolist()))
+        model, batches = self._scorer, len(source.pieces) // BATCH_TOKENS + 1
+        with announce_compilation(), self._hardware.workers(batches) as pool:
+            readings = read_pairs(model, Pairs(source, target), pool, bool(model.reconstructor))
+        for row, reading in enumerate(readings):
+            links, marks = stored.lexicon.links(source[row], target[row]), None
+            if explain:
+                sides = map(
+                    adequacy.words_of, texts[row], masked[row], (reader.source, reader.target)
+                )
+                marks = adequacy.mark(reading, links, *sides)
+            log_r = None if reading.log_r is None else float(reading.log_r.sum())
+            yield PairScore(
+                adequacy.score(reading, links), float(reading.log_p.sum()), log_r, marks
+            )
 
-    def _parts(self, line: str) -> Iterator[list[int]]:
-        """The line's pieces, in parts no longer than the model can be trusted with."""
-        encode, longest = self._stored.source.encode, self._stored.longest_source
-        if len(pieces := encode(line)) <= longest:
-            yield from [pieces] if line.strip() else []
-            return
-        waiting = split_sentences(line, self._stored.source_language)[::-1]
-        while waiting:
-            text = waiting.pop()
-            if len(pieces := encode(text)) <= longest or (
-                len(text) <= _LONGEST_WORD and " " not in text
-            ):
-                yield pieces
-            else:
-                waiting += halve(text)[::-1]
 
-    def _translate(self, parts: list[list[int]], options: TranslateOptions) -> list[str]:
-        source = Sequences(parts)
-        order = np.argsort(source.lengths, kind="stable")
-        batches = cut(order, max(_SEARCH_TOKENS // max(options.beam, 3), 1), source.lengths)
-        translations = [""] * len(parts)
-        with self._hardware.workers(len(batches)) as pool:
-            results = pool.map(partial(self._decode, source, options), batches)
-            for rows, best in zip(batches, results, strict=True):
-                for row, pieces in zip(rows, best, strict=True):
-                    translations[row] = self._stored.target.decode(pieces)
-        return translations
-
-    def _decode(self, sources: Sequences, options: TranslateOptions, rows: Rows) -> list[list[int]]:
-        """Both phases for one batch: each sentence's chosen pieces."""
-        model, ranking = self._stored.model, self._stored.ranking
-        with torch.inference_mode(), self._hardware.autocast():
-            source = sources.padded(rows, self._hardware.device)
-            lengths = (source != PAD).sum(1)
-            limits = (2 * self._stored.length_ratio * lengths).long() + 10
-            candidates = beam_search(model.network, source, options.beam, limits)
-            if not options.rerank or options.beam == 1:
-                return [max(own, key=likelihood).pieces for own in candidates]
-            log_r = reconstruction_scores(model, source, candidates)
-        return [
-            ranking.best(own, scores, length).pieces
-            for own, scores, length in zip(candidates, log_r, lengths.tolist(), strict=True)
-        ]
+def _rounded(weights: Scores) -> list[list[float]]:
+    return list(weights.astype(float).round(5).tolist())

@@ -1,93 +1,142 @@
-"""The two ends of a network: pieces to vectors, and vectors to probabilities over pieces."""
+"""Text to numbered pieces and back: SentencePiece's subwords, or the paper's whole words.
 
-from typing import Any
+The text is on one line, with single spaces.
+"""
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import Protocol
 
-from fidelign.neural.subwords import PAD
+import sentencepiece
 
-_CHUNK = 512  # rows of logits alive at once, so that they stay in the cache
+from fidelign.text.words import word_spans
 
-
-class Embedding(nn.Module):
-    """A vector for each piece. PAD is the zero vector, which also starts every sentence."""
-
-    def __init__(self, pieces: int, width: int) -> None:
-        super().__init__()
-        self.table = nn.Parameter(torch.randn(pieces, width) * 0.5 / width**0.5)
-
-    def forward(self, pieces: Tensor) -> Tensor:
-        scale: Tensor = (pieces != PAD)[..., None] * self.table.shape[1] ** 0.5
-        return functional.embedding(pieces, self.table) * scale
+PAD, UNKNOWN, END, FIRST_SLOT = 0, 1, 2, 3
+SLOTS = "\ufdd0\ufdd1\ufdd2\ufdd3"  # noncharacters that stand for literals, each a piece of its own
+RESERVED = FIRST_SLOT + len(SLOTS)
+SPACE = "▁"
+_BYTE_PIECES = 256
+_ROUND = 64  # the output layer is a third faster when its size is a multiple of this
 
 
-def shifted(pieces: Tensor) -> Tensor:
-    """For each position of [B, I], the piece before it."""
-    return functional.pad(pieces[:, :-1], (1, 0), value=PAD)
+class Vocabulary(Protocol):
+    """One language's pieces."""
+
+    serialized: bytes
+
+    def __len__(self) -> int: ...
+
+    def encode(self, texts: list[str], threads: int = 1) -> list[list[int]]:
+        """Each text's pieces, then END."""
+
+    def decode(self, pieces: Sequence[int]) -> str:
+        """The text that the pieces spell."""
+
+    def spell(self, pieces: Sequence[int]) -> list[str]:
+        """Each piece as text."""
+
+    def ends(self, text: str) -> list[int]:
+        """For each of the text's pieces but END, how many characters it and those before cover."""
 
 
-class Softmax(nn.Module):
-    """A distribution over pieces, from a table [V, E] that may be an embedding's."""
+class Subwords:
+    """BPE pieces. Characters that it has never seen are spelt in bytes."""
 
-    def __init__(self, table: nn.Parameter) -> None:
-        super().__init__()
-        self.table = table
-        self.bias = nn.Parameter(torch.zeros(len(table)))
+    def __init__(self, serialized: bytes) -> None:
+        self.serialized = serialized
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=serialized)
 
-    def expect(self, counts: Tensor) -> None:
-        """Start from each piece's frequency, which otherwise takes many updates to learn."""
-        self.bias.data.copy_(((counts + 1) / (counts + 1).sum()).log())
+    @classmethod
+    def learn(cls, texts: Sequence[str], size: int) -> "Subwords":
+        """About so many pieces, and at least the characters and the bytes."""
+        # The trainer silently skips long sentences, so it gets them in slices.
+        sample = [text[at : at + 1000] for text in texts for at in range(0, len(text), 1000)]
+        size = max(size, RESERVED + _BYTE_PIECES + len(set().union(*sample)) + 1)
+        model = io.BytesIO()
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(sample),
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=-(-size // _ROUND) * _ROUND,
+            hard_vocab_limit=False,
+            byte_fallback=True,
+            normalization_rule_name="identity",  # NFKC would rewrite "…", "²" and CJK commas
+            user_defined_symbols=list(SLOTS),
+            pad_id=PAD,
+            unk_id=UNKNOWN,
+            eos_id=END,
+            bos_id=-1,
+            minloglevel=2,
+        )
+        return cls(model.getvalue())
 
-    def forward(self, readout: Tensor) -> Tensor:
-        """Log-probabilities [N, V] for readouts [N, E]."""
-        return functional.linear(readout, self.table, self.bias).float().log_softmax(-1)
+    def __len__(self) -> int:
+        return int(self._processor.get_piece_size())
 
-    def log_probability(self, readout: Tensor, pieces: Tensor) -> Tensor:
-        """Each sentence's total [B], for readouts [B, I, E] and padded pieces [B, I]."""
-        real = pieces != PAD
-        chunks = zip(readout[real].split(_CHUNK), pieces[real].split(_CHUNK), strict=True)
-        each = torch.cat([self(rows).gather(1, gold[:, None])[:, 0] for rows, gold in chunks])
-        return each.new_zeros(real.shape).masked_scatter(real, each).sum(1)
+    def encode(self, texts: list[str], threads: int = 1) -> list[list[int]]:
+        if len(texts) < 2:  # a list would start a thread
+            return [self._processor.encode(text, add_eos=True) for text in texts]
+        return list(self._processor.encode(texts, add_eos=True, num_threads=threads))
 
-    def loss(self, readout: Tensor, pieces: Tensor, smoothing: float) -> Tensor:
-        """Cross-entropy with label smoothing, summed over the real positions."""
-        real = (pieces != PAD).flatten().nonzero()[:, 0]
-        rows, gold = readout.flatten(0, 1).index_select(0, real), pieces.flatten()[real]
-        loss: Tensor = _CrossEntropy.apply(rows, self.table, self.bias, gold, smoothing)  # type: ignore[no-untyped-call]
-        return loss
+    def decode(self, pieces: Sequence[int]) -> str:
+        return " ".join(self._processor.decode(list(pieces)).split())
+
+    def spell(self, pieces: Sequence[int]) -> list[str]:
+        return [self._processor.id_to_piece(piece) for piece in pieces]
+
+    def ends(self, text: str) -> list[int]:
+        pieces = self._processor.encode(text)
+        sizes = (
+            1 if self._processor.is_byte(piece) else len(spelt.replace(SPACE, " ").encode())
+            for piece, spelt in zip(pieces, self.spell(pieces), strict=True)
+        )
+        characters = [0, *(n for n, each in enumerate(text, 1) for _ in each.encode())]
+        return [characters[reached - 1] for reached in accumulate(sizes)]  # it adds a first space
 
 
-class _CrossEntropy(torch.autograd.Function):
-    """The output layer, its loss and their gradients in one pass that keeps no [N, V] array."""
+class Words:
+    """The commonest words, each with any space before it. Any other word is UNKNOWN."""
 
-    @staticmethod
-    def forward(
-        ctx: Any, readout: Tensor, table: Tensor, bias: Tensor, gold: Tensor, smoothing: float
-    ) -> Tensor:
-        if torch.is_autocast_enabled(readout.device.type):  # cast once, not for each chunk
-            readout, table, bias = readout.bfloat16(), table.bfloat16(), bias.bfloat16()
-        loss = torch.zeros((), device=readout.device)
-        to_table = torch.zeros_like(table, dtype=torch.float32)
-        to_bias = torch.zeros_like(bias, dtype=torch.float32)
-        to_readout = []
-        chunks = 1 if readout.is_cuda else -(-len(readout) // _CHUNK)
-        for rows, right in zip(readout.chunk(chunks), gold[:, None].chunk(chunks), strict=True):
-            logits = functional.linear(rows, table, bias).float()  # [N, V]
-            predicted = logits.softmax(-1)
-            loss += (logits.amax(-1) - predicted.amax(-1).log()).sum()  # log of the normaliser
-            loss -= (1 - smoothing) * logits.gather(1, right).sum()
-            loss -= smoothing * logits.sum() / len(table)
-            error = predicted.sub_(smoothing / len(table))  # predicted minus wanted
-            error.scatter_add_(1, right, error.new_full(right.shape, smoothing - 1))
-            to_bias += error.sum(0)
-            error = error.to(rows.dtype)
-            to_table += error.T @ rows
-            to_readout.append(error @ table)
-        ctx.save_for_backward(torch.cat(to_readout), to_table, to_bias)
-        return loss
+    def __init__(self, serialized: bytes) -> None:
+        self.serialized = serialized
+        self._words = ["<pad>", "<unk>", "</s>", *SLOTS, *serialized.decode().split("\n")]
+        self._numbers = {word: n for n, word in enumerate(self._words) if n >= FIRST_SLOT}
 
-    @staticmethod
-    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
-        return (*(gradient * scale for gradient in ctx.saved_tensors), None, None)
+    @classmethod
+    def learn(cls, texts: Iterable[str], size: int) -> "Words":
+        """So many words, if the text has them."""
+        counts = Counter(word for text in texts for word, _ in _words(text) if word not in SLOTS)
+        counts[SPACE] = counts.total() + 1
+        return cls("\n".join(word for word, _ in counts.most_common(size)).encode())
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def encode(self, texts: list[str], threads: int = 1) -> list[list[int]]:
+        return [[*(self._numbers.get(w, UNKNOWN) for w, _ in _words(text)), END] for text in texts]
+
+    def decode(self, pieces: Sequence[int]) -> str:
+        words = self.spell([piece for piece in pieces if piece >= FIRST_SLOT])
+        return " ".join("".join(words).replace(SPACE, " ").split())
+
+    def spell(self, pieces: Sequence[int]) -> list[str]:
+        return [self._words[piece] for piece in pieces]
+
+    def ends(self, text: str) -> list[int]:
+        return [end for _, end in _words(text)]
+
+
+def rounded(pieces: int) -> int:
+    """The rows of a table for so many pieces."""
+    return -(-pieces // _ROUND) * _ROUND
+
+
+def _words(text: str) -> Iterator[tuple[str, int]]:
+    for start, end in word_spans(text):
+        space = SPACE if not start or text[start - 1] == " " else ""
+        if space and text[start:end] in SLOTS:
+            yield SPACE, start
+            space = ""
+        yield space + text[start:end], end

@@ -1,0 +1,67 @@
+"""What a translator says about a line, or about a given pair."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One word or a few, and their place in the line."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Source words that look dropped, and output that looks repeated or invented."""
+
+    dropped: list[Mark] = field(default_factory=list)
+    repeated: list[Mark] = field(default_factory=list)
+    invented: list[Mark] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Attention:
+    """For one sentence. Each side ends with an end mark, and each row of weights sums to 1."""
+
+    source_pieces: list[str]
+    target_pieces: list[str]
+    weights: list[list[float]]  # for each target piece, over the source
+    inverse_weights: list[list[float]] | None  # the reconstructor's: for each source piece
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One translation of a line. Where a line was split, each number is the sum of its parts'."""
+
+    text: str
+    score: float  # what it was ranked by
+    log_p: float
+    log_r: float | None = None  # like the features, only in an n-best list
+    features: dict[str, float] | None = None  # the reranker's
+    attention: list[Attention] | None = None
+    marks: Marks | None = None
+
+
+@dataclass(frozen=True)
+class Translation:
+    """A line and its candidates, best first."""
+
+    source: str
+    candidates: list[Candidate]
+
+    @property
+    def text(self) -> str:
+        """The best candidate's."""
+        return self.candidates[0].text
+
+
+class PairScore(NamedTuple):
+    """How well a target translates its source. Logarithms are natural, and higher is better."""
+
+    adequacy: float
+    log_p: float
+    log_r: float | None  # None if the model has no reconstructor
+    marks: Marks | None = None

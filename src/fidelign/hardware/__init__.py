@@ -1,0 +1,1 @@
+"""Where torch runs, and in what precision."""

@@ -1,0 +1,1 @@
+"""Using a model: search, reranking, scoring, and marking what a translation lacks."""
