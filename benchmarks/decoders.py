@@ -7,6 +7,7 @@ random weights, and each batch is made to end at the mean length of Fidelign's l
 import json
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 _BATCH = 32
@@ -18,9 +19,12 @@ def run_fidelign(model: str, beam: str, precision: str, way: str) -> float:
     import sentencepiece
 
     import fidelign
+    from fidelign.neural.training.tuning import PRIOR
 
     lines = Path("test.de").read_text("utf-8").splitlines()
     translator = fidelign.Translator(model, precision=precision, threads=1)
+    # Tuning may have set the weights to zero, which would make reranking free.
+    translator._stored = replace(translator._stored, ranking=PRIOR)
     options = {"beam": int(beam), "rerank": way == "reranked"}
     translator.translate(lines[:_WARM_UP], **options)
     started = time.process_time()

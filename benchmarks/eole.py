@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.measure import Cost, measure
 
 _TRIAL_STEPS = (10, 50)
-_TIMED_STEPS = 5, 4  # in each report, and the reports that count. The first does not
+_TIMED_STEPS = 4, 4  # in each report, and the reports that count. The first does not
 
 
 def gru(hidden: int) -> dict:
@@ -16,6 +16,7 @@ def gru(hidden: int) -> dict:
     return {
         "architecture": "rnn",
         "hidden_size": hidden,
+        "share_decoder_embeddings": hidden == 256,  # it cannot tie unequal widths
         "encoder": {"encoder_type": "brnn", "rnn_type": "GRU", "layers": 1},
         "decoder": {"rnn_type": "GRU", "layers": 1, "global_attention": "mlp"},
     }
@@ -70,7 +71,6 @@ def _train(work: Path, subwords: str, network: dict, settings: dict, *prefix: st
         "seed": 1,
         "overwrite": True,
         "save_data": "eole-data",
-        "log_file": "eole.log",
         "report_every": _TIMED_STEPS[0],
         "src_vocab": f"{subwords}.src.vocab",
         "tgt_vocab": f"{subwords}.tgt.vocab",
@@ -103,4 +103,6 @@ def _train(work: Path, subwords: str, network: dict, settings: dict, *prefix: st
     (work / "eole.yaml").write_text(json.dumps(configuration, indent=2))  # JSON is YAML
     if not (work / f"{subwords}.tgt.vocab").exists():
         measure("eole", "build_vocab", "-config", "eole.yaml", "-n_sample", "-1", folder=work)
-    return measure(*prefix, "eole", "train", "-config", "eole.yaml", folder=work)
+    return measure(
+        *prefix, "eole", "train", "-config", "eole.yaml", messages=work / "eole.log", folder=work
+    )

@@ -46,11 +46,12 @@ def measure(
     *command: object,
     source: Path | None = None,
     output: Path | None = None,
+    messages: Path | None = None,
     folder: Path | None = None,
 ) -> Cost:
     """Run a command to its end. If it fails, stop with what it printed."""
     with (
-        tempfile.TemporaryFile() as log,
+        messages.open("w+b") if messages else tempfile.TemporaryFile() as log,
         Path(source or os.devnull).open("rb") as given,
         Path(output or os.devnull).open("wb") as out,
     ):

@@ -64,13 +64,15 @@ def read_word_lists(data: Path) -> tuple[set[str], dict[str, set[str]]]:
     return {*(folder / "stopwords.en.txt").read_text("utf-8").split()}, dictionary
 
 
-def delete_phrase(line: str, stop_words: set[str], chance: random.Random) -> tuple[str, str]:
+def delete_phrase(
+    line: str, stop_words: set[str], chance: random.Random, least: int = 2
+) -> tuple[str, str]:
     """What is left, with the line's full stop, and the phrase."""
     body = line.rstrip(".")
     parts = body.split()
     spans = [
         (at, at + size)
-        for size in range(2, min(4, len(parts) - 1) + 1)
+        for size in range(least, min(4, len(parts) - 1) + 1)
         for at in range(len(parts) - size + 1)
         if {*words(" ".join(parts[at : at + size]))} - stop_words
     ]

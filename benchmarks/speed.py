@@ -11,29 +11,30 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import eole, translation
-from benchmarks.measure import Cost, Result, Task, evaluate, is_installed, measure
+from benchmarks.measure import FIDELIGN, Cost, Result, Task, evaluate, is_installed, measure
 
 _SIZES = "--width", 256, "--vocabulary", 8000
 _TRANSFORMER = *_SIZES, "--hidden", 1024, "--layers", 3
 _NETWORKS = {
-    "GRU": ((*_SIZES, "--architecture", "rnnsearch", "--hidden", 512), eole.gru(512)),
+    "GRU": ((*_SIZES, "--hidden", 512, "--architecture", "rnnsearch"), eole.gru(512)),
     "Transformer": (_TRANSFORMER, eole.transformer(1024, 3)),
 }
 _LIKE_EOLE = "--optimiser", "adamw", "--batch-tokens", 2048, "--dropout", 0.1, "--agreement", 0
-_EPOCHS = "--epochs", 0.1, "--reconstruction-epochs", 0.05
+_SHORT = "--epochs", 0.1, "--reconstruction-epochs", 0.05, "--threads", 1
 _CTRANSLATE2 = "ct2-marian-converter"  # a program that is installed with it
 _DECODERS = Path(__file__).with_name("decoders.py")
 
 
 def training(data: Path, work: Path, _: float) -> Iterator[Task]:
     """Both stages of each architecture, in the precision that suits the processor."""
-    translation.unpack(data, work)
+    texts = translation.unpack(data, work)
+    (work / "few.tsv").write_text(f"{texts['val.de'][0]}\t{texts['val.en'][0]}\n" * 3, "utf-8")
+    files = "train.de", "train.en", "--dev", "few.tsv"
     for name, (options, network) in _NETWORKS.items():
-        for epochs in (("--epochs", 0.001), _EPOCHS):  # the first run compiles
-            shutil.rmtree(work / name, ignore_errors=True)
-            cost = translation.train(
-                work, name, *options, *_LIKE_EOLE, *epochs, "--threads", 1
-            ).cost
+        compiling = "train", "few.tsv", "-o", "warm", "--epochs", 1, *options[-2:], "--width", 32
+        measure(*FIDELIGN, *compiling, folder=work)
+        shutil.rmtree(work / name, ignore_errors=True)
+        cost = translation.train(work, name, *options, *_LIKE_EOLE, *_SHORT, files=files).cost
         results = [
             _result(f"fidelign, stage {n}", stage["target_pieces"] / stage["seconds"], cost)
             for n, stage in enumerate(translation.stages(work / name), 1)

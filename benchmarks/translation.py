@@ -55,10 +55,10 @@ def english_to_german(data: Path, work: Path, minutes: float) -> Iterator[Task]:
 
 
 def reconstructor(data: Path, work: Path, minutes: float) -> Iterator[Task]:
-    """With and without it, for a quarter of the time."""
+    """With and without it, for a fifth of the time."""
     unpack(data, work)
     for name, options in (("with", []), ("without", ["--reconstruction-weight", 0])):
-        yield name, [train(work, name, "--minutes", minutes / 4, *options), _translate(work, name)]
+        yield name, [train(work, name, "--minutes", minutes / 5, *options), _translate(work, name)]
 
 
 def ranking(data: Path, work: Path, minutes: float) -> Iterator[Task]:

@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmarks.omissions import delete_phrase, dropped, read_word_lists, words
 
-FALSE_ALARMS = {"dropped": 0.025, "invented": 0.01}  # the share of words, in whole translations
+FALSE_ALARMS = {"dropped": 0.04, "invented": 0.025}  # the share of words, in whole translations
 PENALTY = 3.0
 
 
@@ -69,7 +69,7 @@ def main() -> None:
     lost, added, sound = [], [], ([], [])
     for model in sys.argv[2:]:
         stored = storage.load(Path(model))
-        cuts = [delete_phrase(line, stop_words, chance) for line in targets]
+        cuts = [delete_phrase(line, stop_words, chance, least=1) for line in targets]
         extras, padded = [phrase for _, phrase in cuts[1:] + cuts[:1]], []
         for parts, extra in zip(map(str.split, targets), extras, strict=True):
             parts.insert(chance.randrange(len(parts)), extra)

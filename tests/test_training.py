@@ -268,6 +268,6 @@ def test_tuning_finds_the_feature_that_tells_good_candidates_from_bad():
     counts = np.dstack([np.full((500, 5, 2), 20), matched, np.full((500, 5, 4), 20)])
     lists = np.tile(-0.01 * np.arange(5), (500, 1)), features, counts
     fitted = tuning.fit(*lists)
-    assert fitted.coverage == max(fitted)
+    assert fitted.coverage > 0.1 > tuning.PRIOR.coverage
     plain, tuned = tuning.bleus(*lists, np.array([[0] * 6, fitted]))
-    assert tuned > plain + 5
+    assert min(tuned, tuning.held_out_bleu(*lists)) > plain + 2

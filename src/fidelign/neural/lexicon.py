@@ -70,6 +70,7 @@ class Lexicon:
     def links(self, source: Places, target: Places) -> Links:
         """The links within one pair."""
         strengths = np.sqrt(self.chances(source, target).prod(2))
+        strengths[:-1, -1] = strengths[-1, :-1] = 0  # END stands for no word
         best = self._best[0].take(source, mode="clip"), self._best[1].take(target, mode="clip")
         found = strengths.max(1) / best[0].clip(1e-9), strengths.max(0) / best[1].clip(1e-9)
         return Links(strengths, best, found)

@@ -19,9 +19,14 @@ from fidelign.neural.literals import Masked
 from fidelign.neural.vocabulary import Vocabulary
 from fidelign.text.words import word_spans
 
-_SCORE_WEIGHTS = 2.0, 0.5  # of log R per piece, and of the lexical share of the source
-_DROPPED = np.array([3.19, -4.18, -0.12, 0.81, -1.56, 1.57, -0.27, -1.13, -3.13, -1.56, -1.38])
-_INVENTED = np.array([2.25, -3.76, 2.71, 0.64, -0.18, 1.43, -9.78])
+_SCORE_WEIGHTS = 1.0, 2.0  # of log R per piece, and of the lexical share of the source
+# For the columns of ``evidence``: a word's own, its neighbours', and a constant.
+_DROPPED = np.array([
+    2.66, -1.4, 0.18, 0.13, 0.78, -0.47,
+    1.89, -0.33, -0.07, -1.28, -3.1, -0.33,
+    -5.66,
+])  # fmt: skip
+_INVENTED = np.array([1.5, -0.92, 1.0, 2.69, 2.57, 0.47, 0.34, 1.65, -11.6])
 _FLOOR = 0.03
 _LEAST_PHRASE = 3  # words that are marked as repeated even if each is a function word
 _CONTENT = 0.5  # a word whose best link is weaker than this may stand for nothing
@@ -76,7 +81,8 @@ def evidence(
 ) -> tuple[Numbers, Numbers]:
     """For each source word, that it was dropped. For each target word, that it was invented."""
     missing = [
-        best * -np.log(found + _FLOOR) for found, best in zip(links.found, links.best, strict=True)
+        np.column_stack([best * (1 - found), np.log(found + _FLOOR)])
+        for found, best in zip(links.found, links.best, strict=True)
     ]
     log_r = np.full(len(reading.attention), -1.0) if reading.log_r is None else reading.log_r
     kept = (reading.attention - reading.wasted).clip(0, 1)

@@ -94,7 +94,7 @@ class Decoding:
         options = self.options
         scores = ranking.likelihoods(source, found, options.length_penalty)
         order = np.argsort(-scores, kind="stable")
-        if not options.rerank:
+        if not options.rerank or (options.ranking == "tuned" and not any(self.weights)):
             order = order[: self.details.n_best or 1]
         elif options.ranking == "tuned" and not self.details.n_best:
             length = len(found[order[0]].pieces)

@@ -15,7 +15,7 @@ Numbers = NDArray[np.float64]
 
 # The most that the features can add to log P per piece. A candidate that is further behind the
 # likeliest cannot win, so the reconstructor need not read it.
-MARGIN = 0.1
+MARGIN = 0.05
 _LEAST_COVERAGE, _LEAST_CHANCE = 0.1, 1e-4
 
 

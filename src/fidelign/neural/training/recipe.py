@@ -133,7 +133,7 @@ def choose(
 
 def closing_seconds(design: Design, dev_tokens: int, speed: float) -> float:
     """For the last validation, tuning the reranker and writing the model."""
-    return 1 + 35 * _weights(design) * dev_tokens / speed
+    return 1 + 50 * _weights(design) * dev_tokens / speed
 
 
 def _design(

@@ -19,22 +19,29 @@ from fidelign.neural.networks.model import Model
 from fidelign.neural.reader import Reader
 from fidelign.options import DetailOptions, TranslateOptions
 
-PRIOR = Weights(reconstruction=0.05, reverse_lexical=0.05)
-_SPREAD = Weights(0.06, 0.3, 0.3, 0.1, 0.1, 0.1)
-_DRAWS = 1000
-_EVIDENCE = 0.01  # the log-odds that a point of BLEU is worth, for each dev pair
+# What helped on 6,000 Multi30k training pairs that a model had not seen, and on the dev split.
+PRIOR = Weights(0.04, 0.28, 0.0, -0.04, 0.05, 0.08)
+_SPREAD = Weights(0.04, 0.2, 0.2, 0.08, 0.06, 0.08)
+_DRAWS = 600
+_EVIDENCE = 0.005  # the log-odds that a point of BLEU is worth, for each dev pair
 _LEAST_PAIRS = 20
 
 
 def tune(model: Model, reader: Reader, lexicon: Lexicon, dev: Pairs, pool: Executor) -> Weights:
-    """Weights that do no worse on the dev pairs than likelihood alone."""
+    """Zero, unless each half of the pairs, ranked as the other half suggests, gains in all."""
     if len(dev) < _LEAST_PAIRS:
         return PRIOR
-    lists = candidates(model, reader, lexicon, dev, pool)
-    weights = fit(*lists)
-    plain, reranked = bleus(*lists, np.array([Weights(), weights]))
-    log.info(f"dev BLEU {plain:.1f}, reranked {max(plain, reranked):.1f}")
-    return weights if reranked >= plain else Weights()
+    scores, features, counts = candidates(model, reader, lexicon, dev, pool)
+    plain, reranked = bleu_of(counts[:, 0].sum(0)), held_out_bleu(scores, features, counts)
+    log.info(f"dev BLEU {plain:.1f}, and {reranked:.1f} with the reranker")
+    return fit(scores, features, counts) if reranked >= plain else Weights()
+
+
+def held_out_bleu(scores: Numbers, features: Numbers, counts: Counts) -> float:
+    """By cross-validation in two halves."""
+    halves = [(scores[n::2], features[n::2], counts[n::2]) for n in (0, 1)]
+    chosen = [_chosen(*halves[n], np.array(fit(*halves[1 - n]))) for n in (0, 1)]
+    return float(bleu_of(chosen[0] + chosen[1]))
 
 
 def candidates(
@@ -68,6 +75,10 @@ def bleus(
     scores: Numbers, features: Numbers, counts: Counts, weights: Numbers
 ) -> NDArray[np.float64]:
     """Corpus BLEU under each row of weights."""
-    rows = np.arange(len(scores))
-    chosen = ((scores + bonuses(features, each)).argmax(1) for each in weights)
-    return bleu_of(np.array([counts[rows, each].sum(0) for each in chosen]))
+    return bleu_of(np.array([_chosen(scores, features, counts, each) for each in weights]))
+
+
+def _chosen(scores: Numbers, features: Numbers, counts: Counts, weights: Numbers) -> Counts:
+    best = (scores + bonuses(features, weights)).argmax(1)
+    total: Counts = counts[np.arange(len(scores)), best].sum(0)
+    return total
