@@ -174,7 +174,8 @@ def test_batched_search_equals_a_plain_one(model, beam, kernels, drop_kernels):
 
 
 @torch.no_grad()
-def test_the_widest_beam_finds_every_translation(model):
+def test_the_widest_beam_finds_every_translation(model, monkeypatch):
+    monkeypatch.setattr(softmax, "_CHUNK", 8)  # so that a sentence's rows span several
     found = beam_search(model, batch(*SOURCES), 1000, 1.0, np.array([4, 3, 4])).hypotheses
     everything = [[*words, END] for size in (1, 2, 3) for words in product(WORDS, repeat=size)]
     assert sorted(hypothesis.pieces for hypothesis in found[0]) == sorted(everything)

@@ -62,12 +62,14 @@ def beam_search(
             break
         filled = np.arange(filled_up(len(parents), 4)).clip(max=len(parents) - 1)
         previous = torch.from_numpy(trails[filled, -1, 0]).to(model.device)
-        logits, output, state = writer.step(state.select(parents[filled]), previous)
+        output, state = writer.step(state.select(parents[filled]), previous)
         if length <= 2:
             bans[:, END] = -torch.inf if length == 1 else 0
         if (limits == length).any():
             bans[limits == length, END + 1 :] = -torch.inf
-        scores, rows, pieces = best_extensions(logits, writer.bias, bans, totals, starts, room)
+        scores, rows, pieces = best_extensions(
+            output.readout, writer.table, writer.bias, bans, totals, starts, room
+        )
 
         owners, ranks = np.isfinite(scores).nonzero()
         totals, parents, pieces = scores[owners, ranks], rows[owners, ranks], pieces[owners, ranks]
@@ -92,8 +94,9 @@ def sample(writer: Writer, state: State, limits: Places) -> list[list[int]]:
     drawn: list[list[int]] = [[] for _ in limits]
     owners, previous = np.arange(len(limits)), torch.full((len(limits),), PAD)
     while len(owners):
-        logits, _, state = writer.step(state, previous.to(device))
-        reached = (logits + writer.bias)[:, : writer.pieces].float().softmax(1).cumsum(1).cpu()
+        output, state = writer.step(state, previous.to(device))
+        logits = writer.table(output.readout) + writer.bias
+        reached = logits[:, : writer.pieces].float().softmax(1).cumsum(1).cpu()
         draws = torch.rand(len(owners), 1, generator=chance) * reached[:, -1:]
         previous = torch.searchsorted(reached, draws)[:, 0]
         for owner, piece in zip(owners, previous.tolist(), strict=True):

@@ -48,10 +48,9 @@ class Writer(nn.Module):
         counts = np.bincount(pieces, minlength=len(self.bias)) + 1
         self.bias.data.copy_(torch.from_numpy(np.log(counts / counts.sum())))
 
-    def step(self, state: S, previous: Tensor) -> tuple[Tensor, Output, S]:
-        """Extend each hypothesis by a piece [N]. The logits [N, V] still lack ``bias``."""
-        output, state = self.decoder.step(state, self.embedding(previous))
-        return self.table(output.readout), output, state
+    def step(self, state: S, previous: Tensor) -> tuple[Output, S]:
+        """Extend each hypothesis by a piece [N]."""
+        return self.decoder.step(state, self.embedding(previous))
 
     def force(self, state: State, text: Batch, dropout: Dropout = NO_DROPOUT) -> Output:
         """Read a whole sentence for each hypothesis of a starting state."""

@@ -21,6 +21,7 @@ from fidelign.neural.ops.lanes import (
     store,
     total,
 )
+from fidelign.neural.ops.linear import Layer
 from fidelign.neural.vocabulary import PAD
 
 _CHUNK = 512  # rows of logits alive at once on a CPU, so that they stay in the cache
@@ -62,23 +63,31 @@ def log_probabilities(logits: Tensor, bias: Tensor, pieces: Tensor) -> Tensor:
 
 
 def best_extensions(
-    logits: Tensor, bias: Tensor, bans: Tensor, totals: Array, starts: Array, room: Array
+    readout: Tensor,
+    table: Layer,
+    bias: Tensor,
+    bans: Tensor,
+    totals: Array,
+    starts: Array,
+    room: Array,
 ) -> tuple[Array, Array, Array]:
     """The totals, rows and pieces, each [B, most room], of each sentence's best extensions.
 
-    Sentence b has the rows of [N, V] from ``starts[b]`` to ``starts[b + 1]``, and ``room[b]``
+    Sentence b has the rows of [N, E] from ``starts[b]`` to ``starts[b + 1]``, and ``room[b]``
     places. ``bans`` [B, V] is minus infinity for a piece that may not follow. So is a spare total.
     """
-    most, vocabulary = room.max(), logits.shape[1]
-    if fit(logits):
+    most, vocabulary = room.max(), len(bias)
+    if fit(bias):
         scores = np.full((len(room), most), -np.inf, np.float32)
         choices = np.zeros(scores.shape, np.int64)
         offsets = array(bias[None].float())
-        _select(array(logits), offsets, array(bans), totals, starts, room, scores, choices)
+        for first in range(0, len(totals), _CHUNK // 2):
+            logits = array(table(readout[first : first + _CHUNK // 2]))
+            _select(logits, first, offsets, array(bans), totals, starts, room, scores, choices)
     else:
         rows = starts[:-1, None] + np.arange(np.diff(starts).max())  # [B, K]
         before = np.where(rows < starts[1:, None], totals.take(rows, mode="clip"), -np.inf)
-        log_p = (logits.float() + bias).log_softmax(-1)[rows.clip(max=len(totals) - 1)]
+        log_p = (table(readout).float() + bias).log_softmax(-1)[rows.clip(max=len(totals) - 1)]
         log_p += bans[:, None] + torch.from_numpy(before).to(log_p)[..., None]  # [B, K, V]
         best = log_p.flatten(1).topk(min(most, rows.shape[1] * vocabulary))
         scores, choices = (each.cpu().numpy() for each in best)
@@ -165,22 +174,22 @@ def _errors(
 
 @kernel()
 def _select(
-    logits: Array, bias: Array, bans: Array, totals: Array, starts: Array, room: Array,
-    scores: Array, choices: Array,
+    logits: Array, first: int, bias: Array, bans: Array, totals: Array, starts: Array,
+    room: Array, scores: Array, choices: Array,
 ) -> None:  # fmt: skip
-    """Each sentence's row of ``scores`` is a heap with its least first."""
+    """Each sentence's row of ``scores`` is a heap, least first. ``logits`` start at a row."""
     vocabulary, raised, block = (
         logits.shape[1],
         np.empty_like(bias),
         np.empty((1, WIDTH), np.float32),
     )
     for b, size in enumerate(room):
-        for n in range(starts[b], starts[b + 1]):
+        for n in range(max(starts[b], first), min(starts[b + 1], first + len(logits))):
             if totals[n] <= scores[b, 0]:
                 continue
-            shift = totals[n] - _raise(logits, bias, n, raised, np.int64(0))[1]
+            shift = totals[n] - _raise(logits, bias, n - first, raised, np.int64(0))[1]
             for at in range(0, vocabulary, WIDTH):
-                values = load(logits, n, at) + load(bias, 0, at) + load(bans, b, at) + shift
+                values = load(logits, n - first, at) + load(bias, 0, at) + load(bans, b, at) + shift
                 if largest(values) <= scores[b, 0]:
                     continue
                 store(block, 0, 0, values)
