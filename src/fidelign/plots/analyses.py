@@ -55,4 +55,6 @@ def plot_curves(curve: Sequence[Validation], path: Path) -> None:
                 ylabel=f"dev {measure}",
                 yscale="linear" if measure == "BLEU" else "log",
             )
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.yaxis.set_minor_formatter("")
             axes.legend()
