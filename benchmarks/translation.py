@@ -58,14 +58,15 @@ def reconstructor(data: Path, work: Path, minutes: float) -> Iterator[Task]:
     """With and without it, for a fifth of the time."""
     unpack(data, work)
     for name, options in (("with", []), ("without", ["--reconstruction-weight", 0])):
-        yield name, [train(work, name, "--minutes", minutes / 5, *options), _translate(work, name)]
+        training = train(work, name, "--minutes", minutes / 5, *options)
+        yield name, [training, _translate(work, name), _translate(work, name, "--no-rerank")]
 
 
 def ranking(data: Path, work: Path, minutes: float) -> Iterator[Task]:
     """Each way to choose among the candidates, as the beam widens."""
     unpack(data, work)
     train(work, "de-en", "--minutes", minutes)
-    for beam in (5, 10, 100):
+    for beam in (10, 100):
         for name, options in _RANKINGS.items():
             yield f"beam {beam}, {name}", [_translate(work, "de-en", "--beam", beam, *options)]
 
