@@ -20,7 +20,7 @@ from scipy.optimize import minimize
 from fidelign.core.alignment import Bead
 from fidelign.formats.beads import read_beads
 from fidelign.formats.plain import read_line_document, read_lines
-from fidelign.options import RuntimeOptions
+from fidelign.options.runtime import RuntimeOptions
 from fidelign.sentences import lattice, stretches
 from fidelign.sentences.band import Band, around, guide
 from fidelign.sentences.bitext import Bitext

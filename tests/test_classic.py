@@ -11,7 +11,7 @@ from nltk.translate import gale_church as nltk
 from texts import DICTIONARY, beads_of, made_up, recall
 
 from fidelign import Document
-from fidelign.options import AlignOptions
+from fidelign.options.align import AlignOptions
 from fidelign.sentences import lattice
 from fidelign.sentences.band import around
 from fidelign.sentences.bitext import Bitext

@@ -9,7 +9,7 @@ from tokenizers import BertWordPieceTokenizer
 from fidelign.encoder.model import Encoder
 from fidelign.encoder.neighbours import likely_translations
 from fidelign.hardware import int8
-from fidelign.options import RuntimeOptions
+from fidelign.options.runtime import RuntimeOptions
 
 VOCABULARY = [
     "[UNK]",

@@ -20,7 +20,7 @@ from fidelign.neural.networks.rnnsearch import Encoder
 from fidelign.neural.ops import softmax
 from fidelign.neural.ops.dropout import NO_DROPOUT
 from fidelign.neural.vocabulary import END
-from fidelign.options import DetailOptions, TranslateOptions
+from fidelign.options.neural import DetailOptions, TranslateOptions
 
 SOURCES = [[7, 8, 9, 10, 11, 12, END], [9, END], [12, 7, 7, END]]
 TARGETS = [[7, END], [8, 9, 7, 7, 9, END], [9, 8, END]]

@@ -3,7 +3,7 @@
 import random
 
 from fidelign import Document
-from fidelign.options import AlignOptions
+from fidelign.options.align import AlignOptions
 from fidelign.sentences.methods import align_documents
 
 _SPELLING = random.Random(0)

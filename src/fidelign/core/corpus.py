@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from fidelign.core.markup import Tags
+
 Languages = tuple[str, str]
 
 
@@ -21,3 +23,20 @@ class Corpus:
 
     pairs: Iterable[SentencePair]
     languages: Languages | None = None
+
+
+class Segment(NamedTuple):
+    """One side of a unit: plain text, its inline tags, and where it came from."""
+
+    text: str
+    tags: Tags = ()
+    file: str = ""
+    place: str = ""
+
+
+class Unit(NamedTuple):
+    """A sentence pair with all that a bilingual file can say about it."""
+
+    source: Segment
+    target: Segment
+    confidence: float | None = None

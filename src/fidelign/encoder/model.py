@@ -17,7 +17,7 @@ from fidelign.core.errors import InputError
 from fidelign.core.progress import log
 from fidelign.encoder.bert import FAMILIES, Bert
 from fidelign.hardware.device import Hardware, keep_freed_memory
-from fidelign.options import RuntimeOptions
+from fidelign.options.runtime import RuntimeOptions
 
 MOST_TOKENS = 256  # of a sentence. The rest is not read
 _MOST_CHARACTERS = 16 * MOST_TOKENS

@@ -12,7 +12,7 @@ import torch
 from fidelign.core.errors import FidelignError, OptionError
 from fidelign.core.threads import thread_pool
 from fidelign.hardware import int8
-from fidelign.options import Precision, RuntimeOptions
+from fidelign.options.runtime import Precision, RuntimeOptions
 
 
 @dataclass(frozen=True)

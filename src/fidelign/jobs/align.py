@@ -14,7 +14,8 @@ from fidelign.formats.documents import read_paragraphs, split_document
 from fidelign.formats.plain import read_line_document
 from fidelign.jobs.aligned import AlignedCorpus
 from fidelign.jobs.anchors import Anchors, anchors_for
-from fidelign.options import AlignOptions, Device, Method, RuntimeOptions
+from fidelign.options.align import AlignOptions, Method
+from fidelign.options.runtime import Device, RuntimeOptions
 from fidelign.pairing.names import Pairing, pair_by_name
 from fidelign.text.language import identify
 

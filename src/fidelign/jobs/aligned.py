@@ -15,7 +15,7 @@ from fidelign.formats.ladder import write_ladder
 from fidelign.formats.parallel import parallel_paths, write_parallel
 from fidelign.formats.table import FORMATS, ending
 from fidelign.jobs.paths import beside
-from fidelign.options import Format, SaveOptions
+from fidelign.options.align import Format, SaveOptions
 from fidelign.plots.canvas import check_picture_name
 from fidelign.text.language import identify
 

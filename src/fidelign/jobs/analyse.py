@@ -15,7 +15,7 @@ from fidelign.metrics import analyses
 from fidelign.metrics.analyses import ErrorRates, TranslationScores
 from fidelign.metrics.correlation import Correlations, correlate
 from fidelign.metrics.translations import Bleu, chrf
-from fidelign.options import EvaluateOptions
+from fidelign.options.evaluate import EvaluateOptions
 from fidelign.plots.analyses import Bars, plot_bars, plot_curves
 
 

@@ -12,7 +12,8 @@ from fidelign.jobs.paths import Paths, as_paths
 from fidelign.metrics.analyses import TranslationScores
 from fidelign.metrics.beads import BeadScores, score_beads
 from fidelign.metrics.correlation import Correlations
-from fidelign.options import EvaluateOptions, Tokenizer, gather
+from fidelign.options.checks import gather
+from fidelign.options.evaluate import EvaluateOptions, Tokenizer
 from fidelign.plots.canvas import check_picture_name
 
 

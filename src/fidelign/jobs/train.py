@@ -8,19 +8,17 @@ from fidelign.core.files import PathLike, check_folder_writable
 from fidelign.core.report import TrainingReport
 from fidelign.formats.table import read_corpus
 from fidelign.jobs.paths import Paths, as_paths
-from fidelign.options import (
+from fidelign.options.checks import gather
+from fidelign.options.neural import (
     Architecture,
     ContextGate,
     Coverage,
-    Device,
     Engine,
     Optimiser,
-    Precision,
     Preset,
-    RuntimeOptions,
     TrainOptions,
-    gather,
 )
+from fidelign.options.runtime import Device, Precision, RuntimeOptions
 
 
 def train(

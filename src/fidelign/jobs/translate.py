@@ -9,15 +9,9 @@ from fidelign.core.translation import PairScore, Translation
 from fidelign.formats.plain import lines_of, read_blocks
 from fidelign.formats.table import read_corpus
 from fidelign.jobs.paths import Paths, as_paths
-from fidelign.options import (
-    DetailOptions,
-    Device,
-    Precision,
-    Ranking,
-    RuntimeOptions,
-    TranslateOptions,
-    gather,
-)
+from fidelign.options.checks import gather
+from fidelign.options.neural import DetailOptions, Ranking, TranslateOptions
+from fidelign.options.runtime import Device, Precision, RuntimeOptions
 
 
 def translate(

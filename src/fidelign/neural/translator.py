@@ -24,15 +24,9 @@ from fidelign.neural.decoding.ranking import Weights
 from fidelign.neural.decoding.scoring import BATCH_TOKENS, read_pairs
 from fidelign.neural.literals import Masked, tidy
 from fidelign.neural.networks.model import Model
-from fidelign.options import (
-    DetailOptions,
-    Device,
-    Precision,
-    Ranking,
-    RuntimeOptions,
-    TranslateOptions,
-    gather,
-)
+from fidelign.options.checks import gather
+from fidelign.options.neural import DetailOptions, Ranking, TranslateOptions
+from fidelign.options.runtime import Device, Precision, RuntimeOptions
 from fidelign.words.ragged import Scores
 
 LONGEST_SCORED = 2000  # pieces a side; time and memory grow with the square of the length

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 from fidelign.core.alignment import Alignment, Bead
 from fidelign.core.document import Document
 from fidelign.core.threads import thread_pool
-from fidelign.options import AlignOptions
+from fidelign.options.align import AlignOptions
 from fidelign.sentences import stretches
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.lattice import Path

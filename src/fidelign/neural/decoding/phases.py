@@ -16,7 +16,7 @@ from fidelign.neural.decoding.scoring import BATCH_TOKENS, totals
 from fidelign.neural.decoding.search import Found, Hypothesis, beam_search
 from fidelign.neural.lexicon import Lexicon
 from fidelign.neural.networks.model import Model
-from fidelign.options import DetailOptions, TranslateOptions
+from fidelign.options.neural import DetailOptions, TranslateOptions
 from fidelign.words.ragged import Places, Scores
 
 _SEARCH_TOKENS = 20_000  # source pieces times the beam, in one batch on a CPU

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from fidelign.options import ContextGate, Coverage
+from fidelign.options.neural import ContextGate, Coverage
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import TypeVar
 from fidelign.hardware.device import Hardware
 from fidelign.neural.networks.design import Design
 from fidelign.neural.ops.dropout import Rates
-from fidelign.options import Optimiser, TrainOptions
+from fidelign.options.neural import Optimiser, TrainOptions
 
 _MINUTES = 20
 _SECOND_STAGE = 0.12  # of the run

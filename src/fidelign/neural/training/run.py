@@ -34,7 +34,8 @@ from fidelign.neural.training.spool import MOST_DEV, Spool, Texts, usable
 from fidelign.neural.training.team import Team, join_team
 from fidelign.neural.training.trainer import Sitting, Trainer
 from fidelign.neural.vocabulary import Subwords, Vocabulary, Words
-from fidelign.options import RuntimeOptions, TrainOptions
+from fidelign.options.neural import TrainOptions
+from fidelign.options.runtime import RuntimeOptions
 from fidelign.text.language import identify
 from fidelign.text.splitting import split_sentences
 

@@ -17,7 +17,7 @@ from fidelign.neural.decoding.ranking import Numbers, Weights, bonuses
 from fidelign.neural.lexicon import Lexicon
 from fidelign.neural.networks.model import Model
 from fidelign.neural.reader import Reader
-from fidelign.options import DetailOptions, TranslateOptions
+from fidelign.options.neural import DetailOptions, TranslateOptions
 
 # What helped on 6,000 Multi30k training pairs that a model had not seen, and on the dev split.
 PRIOR = Weights(0.04, 0.28, 0.0, -0.04, 0.05, 0.08)

@@ -1,0 +1,1 @@
+"""Documents: one module a format, each giving blocks of text with their inline tags."""

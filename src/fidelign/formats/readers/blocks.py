@@ -1,0 +1,81 @@
+"""Collecting a document's blocks as a reader walks through it."""
+
+import re
+
+from fidelign.core.content import Block, Kind
+from fidelign.core.markup import Role, Tag
+from fidelign.core.spacing import UNSPACED
+
+_SPACES = re.compile(r"[ \t\r\n\f\v\u2028\u2029]{2,}|[\t\r\n\f\v\u2028\u2029]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\uffff]")
+_WRAPPED = re.compile(rf"(?<=[{UNSPACED}])[ \t]*\r?\n\s*(?=[{UNSPACED}])")
+
+
+class Blocks:
+    """Give it text and tags in order, and call ``end`` after each block.
+
+    White space is collapsed, and soft hyphens and control characters are dropped. Formatting that
+    is open at the end of a block goes on in the next.
+    """
+
+    def __init__(self) -> None:
+        self.found: list[Block] = []
+        self._pieces: list[str] = []
+        self._events: list[tuple[int, Role, int, str, str]] = []  # each after so many pieces
+        self._open: list[tuple[int, str, str, str]] = []
+        self._count = 0
+
+    def add(self, text: str | None) -> None:
+        """Some text."""
+        if text:
+            self._pieces.append(text)
+
+    def open(self, kind: str, opening: str = "", closing: str = "") -> None:
+        """Start some formatting. ``Tag`` lists the kinds."""
+        self._count += 1
+        self._open.append((self._count, kind, opening, closing))
+        self._events.append((len(self._pieces), "open", self._count, kind, opening))
+
+    def close(self) -> None:
+        """End the formatting that was started last. If it holds nothing, it is forgotten."""
+        number, kind, _, closing = self._open.pop()
+        if self._events[-1][:3] == (len(self._pieces), "open", number):
+            self._events.pop()
+        else:
+            self._events.append((len(self._pieces), "close", number, kind, closing))
+
+    def alone(self, kind: str, code: str = "") -> None:
+        """A tag that holds no text, such as an image or a footnote's mark."""
+        self._count += 1
+        self._events.append((len(self._pieces), "alone", self._count, kind, code))
+
+    def end(
+        self, kind: Kind = "paragraph", place: str = "", times: tuple[float, float] | None = None
+    ) -> None:
+        """Finish a block. One with no text is dropped."""
+        if not (self._pieces or self._events):
+            return
+        still_open = self._open[:]
+        while self._open:
+            self.close()
+        text, tags, done = "", [], 0
+        for pieces, *event in self._events:
+            text += _tidy("".join(self._pieces[done:pieces]), text)
+            tags.append(Tag(len(text), *event))  # type: ignore[arg-type]
+            done = pieces
+        text = (text + _tidy("".join(self._pieces[done:]), text)).rstrip()
+        if text:
+            kept = tuple(tag._replace(at=len(text)) if tag.at > len(text) else tag for tag in tags)
+            self.found.append(Block(text, kind, place, kept, times))
+        self._pieces, self._events, self._count = [], [], 0
+        for _, *formatting in still_open:
+            self.open(*formatting)
+
+
+def _tidy(text: str, before: str) -> str:
+    if "  " in text or not text.isprintable():
+        text = _INVISIBLE.sub("", text)
+        text = _SPACES.sub(" ", text if text.isascii() else _WRAPPED.sub("", text))
+    if not before:
+        return text.lstrip()
+    return text.lstrip(" ") if before[-1] == " " else text

@@ -1,0 +1,1 @@
+"""Each job's options and their defaults, stated once for the command line and the API."""
