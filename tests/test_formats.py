@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from fidelign import Alignment, Bead, Document, InputError, SentencePair
 from fidelign.core.corpus import Corpus
 from fidelign.core.files import Outputs
+from fidelign.formats.bilingual.table import FORMATS, read_corpus
 from fidelign.formats.dictionary import read_dictionary
 from fidelign.formats.ladder import write_ladder
 from fidelign.formats.plain import read_lines
-from fidelign.formats.table import FORMATS, read_corpus
 from fidelign.sentences.bitext import on_one_path
 
 PAIRS = [("Grüße aus Köln.", "Greetings from Cologne."), ('"Ja", sagte er.', '"Yes," he said.')]
@@ -25,7 +25,7 @@ def read(path, *more, languages=None):
 
 
 def write(path, pairs):
-    corpus = Corpus([SentencePair(*pair, 0.5) for pair in pairs], ("de", "en"))
+    corpus = Corpus.of_pairs([SentencePair(*pair, 0.5) for pair in pairs], ("de", "en"))
     with Outputs() as outputs, outputs.text(path) as stream:
         FORMATS[path.name.split(".")[1]].write(corpus, stream)
     return path

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fidelign.core.corpus import SentencePair
+from fidelign.core.corpus import Corpus, Segment, SentencePair, Unit
 from fidelign.core.document import Document
 from fidelign.core.spacing import join
 
@@ -39,14 +39,18 @@ class Alignment:
             if bead.source and bead.target and sure and not (dropped and bead in dropped):
                 yield bead
 
+    def units(self, min_confidence: float = 0.0, keep_untranslated: bool = False) -> Iterator[Unit]:
+        """A unit for each of ``matches``."""
+        source, target = self.source.segments, self.target.segments
+        for bead in self.matches(min_confidence, keep_untranslated):
+            yield Unit(
+                Segment(join([source[n] for n in bead.source])),
+                Segment(join([target[n] for n in bead.target])),
+                bead.confidence,
+            )
+
     def pairs(
         self, min_confidence: float = 0.0, keep_untranslated: bool = False
     ) -> Iterator[SentencePair]:
         """The text of each of ``matches``."""
-        source, target = self.source.segments, self.target.segments
-        for bead in self.matches(min_confidence, keep_untranslated):
-            yield SentencePair(
-                join([source[n] for n in bead.source]),
-                join([target[n] for n in bead.target]),
-                bead.confidence,
-            )
+        yield from Corpus(self.units(min_confidence, keep_untranslated)).pairs

@@ -5,8 +5,8 @@ from itertools import product
 from pathlib import Path
 
 from fidelign.core.errors import InputError
+from fidelign.formats.bilingual.tsv import read_tsv
 from fidelign.formats.plain import read_lines
-from fidelign.formats.tsv import read_tsv
 
 _AT = re.compile(r"\s@\s")
 _ALTERNATIVES = re.compile(r"[,;|，；、]")

@@ -11,16 +11,20 @@ from fidelign.core.corpus import Corpus, Languages, SentencePair
 from fidelign.core.errors import InputError, OptionError, OutputError
 from fidelign.core.files import Outputs, PathLike, check_folder_writable, check_writable
 from fidelign.formats.beads import write_beads
+from fidelign.formats.bilingual.table import (
+    choose_format,
+    ending,
+    needs_languages,
+    output_paths,
+    write_corpus,
+)
 from fidelign.formats.ladder import write_ladder
-from fidelign.formats.parallel import parallel_paths, write_parallel
-from fidelign.formats.table import FORMATS, ending
 from fidelign.jobs.paths import beside
 from fidelign.options.align import Format, SaveOptions
 from fidelign.plots.canvas import check_picture_name
 from fidelign.text.language import identify
 
 _DOUBTFUL = 0.5
-_OTHER_FORMATS = ("csv", "xlsx", "xlf", "xliff", "po", "json", "jsonl", "docx", "html")
 
 
 @dataclass(frozen=True)
@@ -106,10 +110,13 @@ class AlignedCorpus:
                 f"{self.target} is an untranslated copy of {self.source}. "
                 "To pair them all the same, use --keep-untranslated"
             )
-        named = chosen == "lines" or (chosen in FORMATS and FORMATS[chosen].names_languages)
-        corpus = Corpus(
-            self.pairs(min_confidence, keep_untranslated), self.languages if named else None
+        named = chosen not in _BY_DOCUMENT and needs_languages(chosen)
+        units = (
+            unit
+            for each in self.alignments
+            for unit in each.units(min_confidence, keep_untranslated)
         )
+        corpus = Corpus(units, self.languages if named else self.langs)
         paths = self._paths(output, chosen) if output else []
         with Outputs() as outputs:
             if output and chosen in _BY_DOCUMENT and self.source.is_dir():
@@ -128,17 +135,13 @@ class AlignedCorpus:
                 for alignment, opened in zip(self.alignments, streams, strict=True):
                     with opened as stream:
                         _BY_DOCUMENT[chosen](alignment, stream)
-            elif chosen == "lines":
-                with streams[0] as source, streams[1] as target:
-                    write_parallel(corpus, source, target)
             else:
-                with streams[0] as stream:
-                    FORMATS[chosen].write(corpus, stream)
+                write_corpus(corpus, chosen, output, outputs)
         return paths
 
     def _paths(self, output: Path, chosen: str) -> list[Path]:
         if chosen == "lines":
-            return list(parallel_paths(output, self.languages))
+            return output_paths(output, chosen, self.languages)
         if chosen not in _BY_DOCUMENT or not self.source.is_dir():
             return [output]
         names = [Path(each.source.name) for each in self.alignments]
@@ -153,10 +156,8 @@ class AlignedCorpus:
 
 def check_output(source: Path, target: Path, output: Path | None, options: SaveOptions) -> str:
     """The format to write. Raises if it is already clear that writing would fail."""
-    named = ending(output) if output else ""
-    if options.to is None and named in _OTHER_FORMATS:
-        raise OptionError(f"align cannot write .{named} files. Use .tsv, .tmx or .beads, or --to")
-    chosen = options.to or (named if named in (*FORMATS, *_BY_DOCUMENT) else "tsv")
+    named = options.to or (ending(output) if output else "")
+    chosen = named if named in _BY_DOCUMENT else choose_format(output, options.to)
     if options.plot:
         check_picture_name(options.plot)
         check_writable([options.plot], [source, target])
@@ -164,13 +165,13 @@ def check_output(source: Path, target: Path, output: Path | None, options: SaveO
             raise OptionError(f"{output} is given as both the output and the plot")
     several_beads = chosen in _BY_DOCUMENT and source.is_dir()
     if output is None:
-        if chosen == "lines" or several_beads:
+        if several_beads:
             raise OptionError(f"--to {chosen} writes several files here, so it needs -o")
     elif several_beads:
         check_folder_writable(output)
     else:
         # Line-parallel names depend on the languages, which may be still unknown.
-        path = parallel_paths(output, ("src", "tgt"))[0] if chosen == "lines" else output
+        path = output_paths(output, chosen, None)[0]
         check_writable([path], [] if chosen == "lines" else [source, target])
     return chosen
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from fidelign.core.errors import InputError
 from fidelign.core.report import LearningCurves, Validation
 from fidelign.core.translation import Marks
+from fidelign.formats.bilingual.lines import read_in_parallel
 from fidelign.formats.model import read_description
 from fidelign.formats.numbers import read_numbers
-from fidelign.formats.parallel import read_in_parallel
 from fidelign.formats.results import read_n_best
 from fidelign.metrics import analyses
 from fidelign.metrics.analyses import ErrorRates, TranslationScores

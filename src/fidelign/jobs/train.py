@@ -6,7 +6,7 @@ from pathlib import Path
 from fidelign.core.corpus import Languages
 from fidelign.core.files import PathLike, check_folder_writable
 from fidelign.core.report import TrainingReport
-from fidelign.formats.table import read_corpus
+from fidelign.formats.bilingual.table import read_corpus
 from fidelign.jobs.paths import Paths, as_paths
 from fidelign.options.checks import gather
 from fidelign.options.neural import (

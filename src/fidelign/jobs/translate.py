@@ -6,8 +6,8 @@ from pathlib import Path
 from fidelign.core.corpus import Languages
 from fidelign.core.files import PathLike
 from fidelign.core.translation import PairScore, Translation
+from fidelign.formats.bilingual.table import read_corpus
 from fidelign.formats.plain import lines_of, read_blocks
-from fidelign.formats.table import read_corpus
 from fidelign.jobs.paths import Paths, as_paths
 from fidelign.options.checks import gather
 from fidelign.options.neural import DetailOptions, Ranking, TranslateOptions

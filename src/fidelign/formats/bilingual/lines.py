@@ -41,7 +41,9 @@ def read_parallel(source: Path, target: Path, languages: Languages | None = None
     """A pair for each line, blank or not."""
     cure = f". To align them, run: fidelign align {shlex.join(map(str, (source, target)))} --lines"
     rows = stream_in_parallel(source, target, cure=cure)
-    return Corpus((SentencePair(one.strip(), other.strip()) for one, other in rows), languages)
+    return Corpus.of_pairs(
+        (SentencePair(one.strip(), other.strip()) for one, other in rows), languages
+    )
 
 
 def write_parallel(corpus: Corpus, source: TextIO, target: TextIO) -> None:

@@ -50,7 +50,7 @@ def read_tsv(path: Path, languages: Languages | None = None, whole: bool = True)
             elif whole:
                 raise InputError(f"{path}, line {number}: no tab between source and target")
 
-    return Corpus(pairs(), languages)
+    return Corpus.of_pairs(pairs(), languages)
 
 
 def _start(rows: Sequence[list[str]], languages: Languages | None) -> tuple[int, list[int] | None]:

@@ -56,7 +56,7 @@ def read_tmx(path: Path, languages: Languages | None = None) -> Corpus:
             raise InputError(f"{path} has {', '.join(tags)}. Choose two of them with --langs")
         languages = (tags[-1], tags[0]) if declared == tags[-1] else (tags[0], tags[-1])
     source, target = (_find_tag(path, wanted, tags) for wanted in languages)
-    return Corpus(_pairs(path, source, target), languages)
+    return Corpus.of_pairs(_pairs(path, source, target), languages)
 
 
 def _pairs(path: Path, source: str, target: str) -> Iterator[SentencePair]:

@@ -1,0 +1,1 @@
+"""Bilingual files: one module a format, and ``table`` to choose among them."""
