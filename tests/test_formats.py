@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from fidelign import Alignment, Bead, Document, InputError, SentencePair
 from fidelign.core.corpus import Corpus
 from fidelign.core.files import Outputs
-from fidelign.formats.bilingual.table import FORMATS, read_corpus
+from fidelign.formats.bilingual.table import choose_format, read_corpus, write_corpus
 from fidelign.formats.dictionary import read_dictionary
 from fidelign.formats.ladder import write_ladder
 from fidelign.formats.plain import read_lines
@@ -26,8 +26,8 @@ def read(path, *more, languages=None):
 
 def write(path, pairs):
     corpus = Corpus.of_pairs([SentencePair(*pair, 0.5) for pair in pairs], ("de", "en"))
-    with Outputs() as outputs, outputs.text(path) as stream:
-        FORMATS[path.name.split(".")[1]].write(corpus, stream)
+    with Outputs() as outputs:
+        write_corpus(corpus, choose_format(path), path, outputs)
     return path
 
 

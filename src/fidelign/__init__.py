@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from fidelign.core.alignment import Bead as Bead
     from fidelign.core.corpus import SentencePair as SentencePair
     from fidelign.core.document import Document as Document
+    from fidelign.core.pairs import DocumentPair as DocumentPair
+    from fidelign.core.pairs import Leftover as Leftover
     from fidelign.core.report import LearningCurves as LearningCurves
     from fidelign.core.report import TrainingReport as TrainingReport
     from fidelign.core.translation import Candidate as Candidate
@@ -26,7 +28,11 @@ if TYPE_CHECKING:
     from fidelign.core.translation import Translation as Translation
     from fidelign.jobs.align import align as align
     from fidelign.jobs.aligned import AlignedCorpus as AlignedCorpus
+    from fidelign.jobs.convert import Conversion as Conversion
+    from fidelign.jobs.convert import convert as convert
     from fidelign.jobs.evaluate import evaluate as evaluate
+    from fidelign.jobs.pair import Pairing as Pairing
+    from fidelign.jobs.pair import pair as pair
     from fidelign.jobs.train import train as train
     from fidelign.jobs.translate import score as score
     from fidelign.jobs.translate import translate as translate
@@ -43,8 +49,12 @@ _HOMES = {
     "Bead": "core.alignment",
     "BeadScores": "metrics.beads",
     "Candidate": "core.translation",
+    "Conversion": "jobs.convert",
     "Correlations": "metrics.correlation",
     "Document": "core.document",
+    "DocumentPair": "core.pairs",
+    "Leftover": "core.pairs",
+    "Pairing": "jobs.pair",
     "LearningCurves": "core.report",
     "Marks": "core.translation",
     "PairScore": "core.translation",
@@ -54,7 +64,9 @@ _HOMES = {
     "TranslationScores": "metrics.analyses",
     "Translator": "neural.translator",
     "align": "jobs.align",
+    "convert": "jobs.convert",
     "evaluate": "jobs.evaluate",
+    "pair": "jobs.pair",
     "score": "jobs.translate",
     "train": "jobs.train",
     "translate": "jobs.translate",

@@ -31,7 +31,7 @@ def train(
     Parameters
     ----------
     corpus
-        A TSV or TMX file, or two line-parallel files.
+        A bilingual file that convert reads, or two line-parallel files.
     output
         The model folder to write.
     dev
@@ -94,7 +94,7 @@ def score(
     model
         A folder that train wrote.
     corpus
-        A TSV or TMX file, or two line-parallel files.
+        A bilingual file that convert reads, or two line-parallel files.
     output
         Where to write. By default, standard output.
     explain
@@ -103,7 +103,7 @@ def score(
     as_json
         Write a line of JSON for each pair.
     langs
-        The two language codes, such as: de en. They choose the direction in a TMX file.
+        The two language codes, such as: de en. They choose among a file's languages.
     """
     check_writable([output] if output else [], corpus)
     scores = fidelign.score(model, corpus, explain=explain, langs=langs, **asdict(runtime))

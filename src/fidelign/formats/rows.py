@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -23,18 +24,47 @@ def read_rows(path: Path) -> Iterator[Row]:
     """
     blocks = read_blocks(path)
     first = re.sub(r"\Asep=.$", "", next(blocks) + next(blocks, ""), flags=re.M)  # Excel's hint
+    endings = set(map(str.lower, path.suffixes))
     widths = _widths(_between_tabs(iter([first])))
-    if 2 * widths.count(1) < len(widths):
+    tabbed = 2 * widths.count(1) < len(widths)
+    if endings & {".csv", ".tsv"} and not (tabbed and (widths[0] > 1 or ".csv" not in endings)):
+        fits = {separator: _fit(first, separator) for separator in ";,"}
+        separator = max(fits, key=fits.__getitem__)
+        share, width = fits[separator]
+        if share > (1 - widths.count(1) / len(widths) if tabbed else 0.5):
+            return _no_wider(_unquoted(chain([first], blocks), separator), width, path)
+    if tabbed:
         return _between_tabs(chain([first], blocks))
-    if {".csv", ".tsv"} & set(map(str.lower, path.suffixes)):
-        for separator in ";,":
-            widths = _widths(_unquoted([first], separator))
-            widths = widths[: -1 if _may_be_cut(first) else None]
-            # Prose has commas too, so every row after any titles must have as many cells.
-            titles = next((at for at, width in enumerate(widths) if width > 1), len(widths))
-            if len(set(widths[titles:])) == 1 and 2 * titles <= len(widths):
-                return _unquoted(chain([first], blocks), separator)
+    if ".csv" in endings:
+        raise InputError(
+            f"{path} has no comma or semicolon that divides its rows into the same columns. "
+            "Put quotation marks around cells that hold one"
+        )
     raise InputError(f"{path} has no tab between source and target. Save it as tab-separated text")
+
+
+def _fit(text: str, separator: str) -> tuple[float, int]:
+    """The share of rows with the usual number of cells, and that number.
+
+    Prose has commas too. Titles above the table count for little against it.
+    """
+    widths = _widths(_unquoted([text], separator))[: -1 if _may_be_cut(text) else None]
+    titles = next((at for at, width in enumerate(widths) if width > 1), len(widths))
+    if titles == len(widths) or 2 * titles > len(widths):
+        return 0, 0
+    width, count = Counter(widths[titles:]).most_common(1)[0]
+    return count / (len(widths) - 0.9 * titles), width
+
+
+def _no_wider(rows: Iterable[Row], width: int, path: Path) -> Iterator[Row]:
+    """A row with more cells than the others may have a separator in its text."""
+    for number, cells in rows:
+        if len(cells) > width and any(cells[width:]):
+            raise InputError(
+                f"{path}, line {number}: {len(cells)} cells, where most rows have {width}. "
+                "Put quotation marks around cells that hold a comma or semicolon"
+            )
+        yield number, cells
 
 
 def _between_tabs(blocks: Iterator[str]) -> Iterator[Row]:

@@ -1,96 +1,245 @@
 """Translation Memory eXchange, version 1.4b."""
 
-import html
-import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
-from lxml import etree
-
-from fidelign.core.corpus import Corpus, Languages, SentencePair
-from fidelign.core.errors import InputError
+from fidelign.core.corpus import ABSENT, Attributes, Corpus, Header, Note, Segment, Unit
+from fidelign.core.markup import Tag
 from fidelign.core.version import VERSION
-from fidelign.formats.plain import open_bytes
+from fidelign.formats.bilingual.details import read_confidence
+from fidelign.formats.bilingual.inline import Inline, custom, identities, weave
+from fidelign.formats.xml import XML, Element, attribute, escape, local_name, stream_xml
 
-_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-# Codes of the original file format are not text.
-_TEXT = etree.XPath(".//text()[parent::*[local-name() = 'seg' or local-name() = 'hi']]")
+_HEADER = {
+    "creationtool": "Fidelign",
+    "creationtoolversion": VERSION,
+    "segtype": "sentence",
+    "o-tmf": "Fidelign",
+    "adminlang": "en",
+    "srclang": "*all*",
+    "datatype": "plaintext",
+}
+_STANDARD = "bold color dulined font italic link scap struct index date time enote alt image pb cb"
+_TYPES = {name: name for name in _STANDARD.split()}
+_TYPES |= {"underline": "ulined", "break": "lb", "footnote": "fnote"}
+_LANG = f"{XML}lang"
+
+
+def read_tmx(path: Path) -> Corpus:
+    """Every unit, with its segments in the file's order."""
+    elements = stream_xml(path, "header", "tu")
+    first = next(elements, None)
+    if first is None:
+        return Corpus(())
+    if local_name(first.tag) == "tu":
+        return Corpus(map(_unit, chain([first], elements)))
+    notes = tuple(map(_note, first.iterchildren("{*}note", "{*}prop")))
+    encodings = "".join(map(_spelling, first.iterchildren("{*}ude")))
+    return Corpus(map(_unit, elements), header=Header(_attributes(first), notes, encodings))
 
 
 def write_tmx(corpus: Corpus, stream: TextIO) -> None:
-    """Write a unit for each pair. A control character that XML forbids becomes a space."""
-    source, target = (f'"{html.escape(tag)}"' for tag in corpus.languages or ("und", "und"))
+    """Write each unit with all that it has."""
+    source, target = corpus.languages or ("und", "und")
+    header = _HEADER | dict(corpus.header.attributes)
+    if corpus.languages:
+        header["srclang"] = source
+    inside = _notes(corpus.header.notes, "\n    ") + corpus.header.encodings
     stream.write(
         '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
-        f'  <header creationtool="Fidelign" creationtoolversion="{VERSION}" segtype="sentence"'
-        f' o-tmf="Fidelign" adminlang="en" srclang={source} datatype="plaintext"/>\n  <body>\n'
+        f"  <header{_written(tuple(header.items()))}"
+        + (f">{inside}\n  </header>" if inside else "/>")
+        + "\n  <body>\n"
     )
-    for pair in corpus.pairs:
-        stream.write("    <tu>\n")
-        if pair.confidence is not None:
-            stream.write(f'      <prop type="x-confidence">{pair.confidence:.3f}</prop>\n')
-        for language, text in ((source, pair.source), (target, pair.target)):
-            segment = html.escape(_NOT_IN_XML.sub(" ", text), quote=False)
-            stream.write(f"      <tuv xml:lang={language}><seg>{segment}</seg></tuv>\n")
-        stream.write("    </tu>\n")
+    stream.writelines(_unit_xml(unit, source, target) for unit in corpus.units)
     stream.write("  </body>\n</tmx>\n")
 
 
-def read_tmx(path: Path, languages: Languages | None = None) -> Corpus:
-    """The plain text of the units that have both languages.
-
-    Without ``languages``, the file must have just two, and its header says which is the source.
-    """
-    declared, seen = "", dict[str, None]()
-    for element in _elements(path):
-        if etree.QName(element).localname == "header":
-            declared = element.get("srclang", "").lower()
-        seen |= {_tag(tuv): None for tuv in element.iterfind("{*}tuv")}
-    tags = list(seen)
-    if not tags:
-        raise InputError(f"{path} has no translation units")
-    if languages is None:
-        if len(tags) > 2:
-            raise InputError(f"{path} has {', '.join(tags)}. Choose two of them with --langs")
-        languages = (tags[-1], tags[0]) if declared == tags[-1] else (tags[0], tags[-1])
-    source, target = (_find_tag(path, wanted, tags) for wanted in languages)
-    return Corpus.of_pairs(_pairs(path, source, target), languages)
+def _unit(tu: Element) -> Unit:
+    segments: list[Segment] = []
+    notes: list[Note] = []
+    numbers: dict[Hashable, int] = {}
+    for child in tu:
+        name = child.tag
+        if name == "tuv" or (name := local_name(name)) == "tuv":
+            segments.append(_segment(child, numbers))
+        elif name in ("prop", "note"):
+            notes.append(_note(child))
+    segments += [ABSENT] * (2 - len(segments))
+    confidence, context = None, ""
+    if notes:
+        confidence = read_confidence(_take(notes, "x-confidence"))
+        context = _take(notes, "x-context")
+    source, target, *others = segments
+    return Unit(source, target, confidence, context, _attributes(tu), tuple(notes), tuple(others))
 
 
-def _pairs(path: Path, source: str, target: str) -> Iterator[SentencePair]:
-    for element in _elements(path):
-        unit = [(_tag(tuv), "".join(_TEXT(tuv)).strip()) for tuv in element.iterfind("{*}tuv")]
-        for first in [n for n, (tag, _) in enumerate(unit) if tag == source][:1]:
-            for n, (tag, text) in enumerate(unit):
-                if tag == target and n != first:
-                    yield SentencePair(unit[first][1], text)
+def _segment(tuv: Element, numbers: dict[Hashable, int]) -> Segment:
+    given = tuv.items()
+    if len(given) == 1 and given[0][0] == _LANG:
+        language, attributes = given[0][1], Attributes()
+    else:
+        named = "xml:lang" if tuv.get(_LANG) else "lang"  # as it was before version 1.3
+        language = tuv.get(_LANG) or tuv.get("lang") or "und"
+        attributes = tuple(each for each in _attributes(tuv) if each[0] != named)
+    text, file, place, notes = "", "", "", []
+    tags: tuple[Tag, ...] = ()
+    spellings: list[str] = []
+    for child in tuv:
+        name = child.tag
+        if name == "seg" or (name := local_name(name)) == "seg":
+            if len(child):
+                inline = Inline(numbers)
+                _read_inline(child, inline, spellings)
+                text, tags = inline.text, tuple(inline.tags)
+            else:
+                text = child.text or ""
+        elif name in ("prop", "note"):
+            notes.append(_note(child))
+    if notes:
+        file, place = _take(notes, "x-file"), _take(notes, "x-place")
+    return Segment(text, tags, file, place, language, attributes, tuple(notes), tuple(spellings))
 
 
-def _elements(path: Path) -> Iterator[etree._Element]:
-    """The header and the units, each of which is then forgotten."""
-    with open_bytes(path) as stream:
-        wanted = ("{*}header", "{*}tu")
-        events = etree.iterparse(stream, tag=wanted, resolve_entities="internal")  # type: ignore[call-overload]
-        try:
-            for _, element in events:
-                yield element
-                element.clear()
-                while element.getprevious() is not None:
-                    del element.getparent()[0]
-        except etree.XMLSyntaxError as error:
-            raise InputError(f"{path} is not well-formed XML: {error.msg}") from None
+def _read_inline(parent: Element, inline: Inline, spellings: list[str]) -> None:
+    inline.text += parent.text or ""
+    for child in parent:
+        name, kind = local_name(child.tag), child.get("type", "")
+        code = "".join(child.itertext()) if len(child) else child.text or ""
+        if name == "hi":
+            link = len(spellings)
+            inline.add("open", child.get("x") or _likeness(inline, "", name), kind, "", link)
+            spellings.append(f"<hi{_written(_attributes(child))}>")
+            _read_inline(child, inline, spellings)
+            inline.close(link, "")
+            spellings.append("</hi>")
+        elif name == "bpt":
+            pair = "i", child.get("i")
+            inline.add("open", child.get("x") or pair, kind, code, pair)
+            spellings.append(_spelling(child))
+        elif name == "ept":
+            inline.close(("i", child.get("i")), code)
+            spellings.append(_spelling(child))
+        elif name in ("ph", "it", "ut"):
+            end = child.get("pos")
+            key = child.get("x") or _likeness(inline, code, name)
+            inline.add("open" if end == "begin" else "close" if end else "alone", key, kind, code)
+            spellings.append(_spelling(child))
+        else:  # the document's own markup, which its tool failed to escape
+            _read_inline(child, inline, spellings)
+        inline.text += child.tail or ""
 
 
-def _tag(tuv: etree._Element) -> str:
-    return (tuv.get(_XML_LANG) or tuv.get("lang") or "und").lower()
+def _likeness(inline: Inline, code: str, name: str) -> Hashable:
+    """Without an x, a tag answers the one with the same code that has the same rank."""
+    return name, code, sum(tag.code == code for tag in inline.tags)
 
 
-def _find_tag(path: Path, wanted: str, tags: list[str]) -> str:
-    """The exact tag, or else the only one of the same base language."""
-    wanted = wanted.lower()
-    related = [tag for tag in tags if tag.split("-")[0] == wanted.split("-")[0]]
-    if wanted not in tags and len(related) != 1:
-        raise InputError(f"{path} has {', '.join(tags)}, and '{wanted}' names no one of them")
-    return wanted if wanted in tags else related[0]
+def _spelling(element: Element) -> str:
+    name, inside = local_name(element.tag), escape(element.text or "")
+    for child in element:
+        inside += _spelling(child) + escape(child.tail or "")
+    start = f"<{name}{_written(_attributes(element))}"
+    return f"{start}>{inside}</{name}>" if inside else f"{start}/>"
+
+
+def _attributes(element: Element) -> Attributes:
+    """Those of foreign namespaces are not TMX's."""
+    given = element.items()
+    for name, _ in given:
+        if name[0] == "{":
+            renamed = (("xml:lang" if name == _LANG else name, value) for name, value in given)
+            return tuple(each for each in renamed if each[0][0] != "{")
+    return tuple(given)
+
+
+def _note(element: Element) -> Note:
+    name = element.get("type", "") if str(element.tag).endswith("prop") else None
+    if len(element.keys()) == (name is not None):
+        return Note(element.text or "", name)
+    rest = tuple(each for each in _attributes(element) if each[0] != "type")
+    return Note(element.text or "", name, rest)
+
+
+def _take(notes: list[Note], name: str) -> str:
+    """Remove a property that has a field of its own, if the field can say all that it does."""
+    for note in notes:
+        if note.name == name and note.text and not note.attributes:
+            if name == "x-confidence" and (
+                len(note.text) > 5 or read_confidence(note.text) is None
+            ):
+                break
+            notes.remove(note)
+            return note.text
+    return ""
+
+
+def _unit_xml(unit: Unit, source: str, target: str) -> str:
+    start = f"    <tu{_written(unit.attributes)}>" if unit.attributes else "    <tu>"
+    if unit.confidence is not None:
+        start += f'\n      <prop type="x-confidence">{unit.confidence:.3f}</prop>'
+    if unit.context:
+        start += f'\n      <prop type="x-context">{escape(unit.context)}</prop>'
+    if unit.notes:
+        start += _notes(unit.notes, "\n      ")
+    segments = unit.source, unit.target, *unit.others
+    # The file's own numbers and ours would not agree, so its spellings serve for all or for none.
+    spelt = all(len(segment.spellings) == len(segment.tags) for segment in segments)
+    for segment in segments:
+        if segment.language != ABSENT.language:
+            start += _segment_xml(segment, segment.language or source, spelt)
+        source = target
+    return start + "\n    </tu>\n"
+
+
+def _segment_xml(segment: Segment, language: str, spelt: bool) -> str:
+    start = _language(language)
+    start += f"{_written(segment.attributes)}>" if segment.attributes else ">"
+    if segment.file:
+        start += f'<prop type="x-file">{escape(segment.file)}</prop>'
+    if segment.place:
+        start += f'<prop type="x-place">{escape(segment.place)}</prop>'
+    if segment.notes:
+        start += _notes(segment.notes, "")
+    if segment.tags:
+        text = weave(segment, segment.spellings if spelt else _tags_xml(segment))
+    else:
+        text = escape(segment.text)
+    return f"{start}<seg>{text}</seg></tuv>"
+
+
+@lru_cache(256)
+def _language(tag: str) -> str:
+    return f"\n      <tuv{attribute('xml:lang', tag)}"
+
+
+def _tags_xml(segment: Segment) -> Iterator[str]:
+    for tag, (number, paired) in zip(segment.tags, identities(segment.tags), strict=True):
+        kind = attribute("type", _TYPES.get(tag.kind) or custom(tag.kind)) if tag.kind else ""
+        code, match = escape(tag.code), f'x="{number}"{kind}'
+        if tag.role == "alone":
+            yield f"<ph {match}>{code}</ph>"
+        elif not paired:
+            yield f'<it pos="{"begin" if tag.role == "open" else "end"}" {match}>{code}</it>'
+        elif tag.role == "open":
+            yield f'<bpt i="{number}" {match}>{code}</bpt>'
+        else:
+            yield f'<ept i="{number}">{code}</ept>'
+
+
+def _notes(notes: tuple[Note, ...], before: str) -> str:
+    xml = ""
+    for text, name, attributes in notes:
+        rest = _written(attributes) if attributes else ""
+        if name is None:
+            xml += f"{before}<note{rest}>{escape(text)}</note>"
+        else:
+            xml += f"{before}<prop{attribute('type', name)}{rest}>{escape(text)}</prop>"
+    return xml
+
+
+def _written(attributes: Attributes) -> str:
+    return "".join([attribute(name, value) for name, value in attributes])

@@ -1,0 +1,104 @@
+"""ZIP archives from anywhere: DOCX, ODT, EPUB and XLSX. Nothing is unpacked to disk."""
+
+import io
+import lzma
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fidelign.core.errors import InputError
+
+MOST_MEMBERS = 50_000
+MOST_BYTES = 500_000_000  # in the members that are read, unpacked
+MOST_GROWTH = 200  # times the archive's size; a document's XML packs about 20 to 1
+_ANY_GROWTH = 20_000_000  # bytes
+
+OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_KINDS = {
+    b"PK\x03\x04": "a ZIP archive",
+    b"\x1f\x8b": "a gzip file without .gz in its name",
+    b"%PDF-": "a PDF file",
+    b"{\\rtf": "an RTF file",
+    OLE: "an old binary Office file",
+}
+_DAMAGE = zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, OSError
+_UNSUPPORTED = NotImplementedError, ValueError, OverflowError
+
+
+def other_kind(data: bytes) -> str | None:
+    """What a file is by its first bytes, if it is empty or a well-known kind other than text."""
+    if not data or data.isspace():
+        return "empty"
+    return next((kind for start, kind in _KINDS.items() if data.startswith(start)), None)
+
+
+def encrypted(name: str) -> InputError:
+    """The error for a file with a password."""
+    return InputError(f"{name} is encrypted. Save a copy without the password")
+
+
+def check_unencrypted(data: bytes, name: str) -> None:
+    """Office wraps an archive with a password in its old binary format."""
+    if data.startswith(OLE) and "EncryptedPackage".encode("utf-16-le") in data:
+        raise encrypted(name)
+
+
+class Archive:
+    """The members of a file that should be of this ``kind``, such as "DOCX"."""
+
+    def __init__(self, data: bytes, name: str, kind: str, most_bytes: int = MOST_BYTES) -> None:
+        self.name, self.kind = name, kind
+        self._limit = min(most_bytes, max(_ANY_GROWTH, MOST_GROWTH * len(data)))
+        self._unpacked = 0
+        check_unencrypted(data, name)
+        if not data.startswith(b"PK"):
+            found = other_kind(data) or "not a ZIP archive"
+            raise InputError(f"{name} is {found}, so it is not {kind}. Save it as {kind}")
+        if data.count(b"PK\x01\x02") > MOST_MEMBERS:  # before an object is made for each
+            raise InputError(f"{name} has over {MOST_MEMBERS:,} members, which is the limit")
+        with self._explained():
+            self._zip = zipfile.ZipFile(io.BytesIO(data))
+        # Office takes no notice of letter case, and some tools write Windows paths.
+        members = self._zip.infolist()
+        self._members = {each.filename.replace("\\", "/").lower(): each for each in members}
+        self._members |= {each.filename: each for each in members}
+
+    def __contains__(self, member: str) -> bool:
+        return member.lower() in self._members
+
+    def read(self, member: str) -> bytes:
+        """A member that must be there."""
+        if member not in self:
+            raise InputError(f"{self.name} has no {member}, so it is damaged or not {self.kind}")
+        found = self._members.get(member) or self._members[member.lower()]
+        self._admit(found)
+        with self._explained(), self._zip.open(found) as stream:
+            return stream.read(found.file_size + 1)
+
+    def check(self) -> None:
+        """Make sure that all members are whole and within the limits, for another reader."""
+        for member in self._zip.infolist():
+            self._admit(member)
+        with self._explained():
+            if damaged := self._zip.testzip():
+                raise zipfile.BadZipFile(f"{damaged} fails its checksum")
+
+    def _admit(self, member: zipfile.ZipInfo) -> None:
+        if member.flag_bits & 1:
+            raise encrypted(self.name)
+        self._unpacked += member.file_size
+        if self._unpacked > self._limit:
+            raise InputError(
+                f"{self.name} unpacks to over {self._limit // 10**6:,} MB, "
+                "which is the limit for a file of its size"
+            )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (*_DAMAGE, *_UNSUPPORTED) as error:
+            cause = "its list of members is missing" if "not a zip" in str(error) else error
+            raise InputError(f"{self.name} is cut short or damaged: {cause}") from None

@@ -1,0 +1,226 @@
+"""GNU gettext's PO files."""
+
+import codecs
+import hashlib
+import io
+import re
+import struct
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO, TextIO, cast
+
+from fidelign.core.corpus import Corpus, Note, Segment, Unit
+from fidelign.core.errors import InputError
+from fidelign.core.version import VERSION
+from fidelign.formats.bilingual.details import DETAILS, details, with_details
+from fidelign.formats.bilingual.languages import LACKING
+from fidelign.formats.plain import one_line, open_bytes, stream_lines
+
+_STRING = r'"((?:[^"\\]++|\\.)*+)"'
+_LINE = re.compile(rf"(msgctxt|msgid_plural|msgid|msgstr(?:\[\d+\])?)?\s*{_STRING}")
+_ESCAPE = re.compile(r"((?:\\[0-3]?[0-7]{1,2}|\\x[0-9a-fA-F]{1,2})+)|\\(.)")
+_MEANINGS = dict(zip("ntrabfv", "\n\t\r\a\b\f\v", strict=True))
+_ESCAPES = dict.fromkeys([0, 4], " ") | {ord(c): f"\\{name}" for name, c in _MEANINGS.items()}
+_CHARSET = re.compile(rb'^\s*"Content-Type:[^"]*charset=([\w.:-]+)', re.M | re.I)
+_REFERENCE = re.compile(r"\u2068?((?<=\u2068)[^\u2069]*|\S+?)\u2069?(?::(\d+))?(?:\s|$)")
+_REPEAT = re.compile(r"(?:(?:^| )\(repeat \d+\))+\Z")
+_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]+)*(?=$|[@.])")
+
+
+@dataclass(slots=True)
+class _Entry:
+    line: int
+    strings: dict[str, str] = field(default_factory=dict)
+    comments: list[str] = field(default_factory=list)
+
+
+class _Seen:
+    """A Bloom filter of 32 MB. Its rare false alarm costs no more than a needless context."""
+
+    def __init__(self) -> None:
+        self._bits = bytearray(1 << 25)
+
+    def add(self, text: str) -> bool:
+        """Whether the text is certainly new."""
+        new, bits = False, self._bits
+        for spot in struct.unpack("<4I", hashlib.blake2s(text.encode(), digest_size=16).digest()):
+            byte, bit = spot >> 7, 1 << (spot & 7)
+            if not bits[byte] & bit:
+                bits[byte] |= bit
+                new = True
+        return new
+
+
+def read_po(path: Path) -> Corpus:
+    """A unit for each translated message, and for each of its plural forms."""
+    left_out = Counter[str]()
+    return Corpus(_units(path, left_out), left_out=left_out)
+
+
+def write_po(corpus: Corpus, stream: TextIO) -> None:
+    """Write a message for each unit. gettext allows a source once, so a repeat gets a context."""
+    source, target = (tag.replace("-", "_") for tag in corpus.languages or ("", ""))
+    header = {
+        "Project-Id-Version": "corpus",
+        "PO-Revision-Date": "",
+        "Last-Translator": "",
+        "Language-Team": "",
+        "Language": target,
+        "MIME-Version": "1.0",
+        "Content-Type": "text/plain; charset=UTF-8",
+        "Content-Transfer-Encoding": "8bit",
+        "X-Source-Language": source,
+        "X-Generator": f"Fidelign {VERSION}",
+    }
+    stream.write('msgid ""\nmsgstr ""\n')
+    stream.writelines(f'"{name}: {_escape(value)}\\n"\n' for name, value in header.items())
+    seen = _Seen()
+    seen.add("\4")  # the header
+    stream.writelines(_message(number, unit, seen) for number, unit in enumerate(corpus.units, 1))
+
+
+def _units(path: Path, left_out: Counter[str]) -> Iterator[Unit]:
+    charset, source, target = _charset(path), "", ""
+    for entry in _entries(path, charset, left_out):
+        try:
+            strings = {name: _unescape(text, charset) for name, text in entry.strings.items()}
+        except UnicodeError:
+            raise InputError(f"{path}, line {entry.line}: an escape names no character") from None
+        forms = [text for name, text in strings.items() if name.startswith("msgstr")]
+        if not forms or "msgid" not in strings:
+            raise InputError(
+                f"{path}, line {entry.line}: this message has no {'msgid' if forms else 'msgstr'}, "
+                "so the file is cut short or damaged"
+            )
+        if not strings["msgid"] and "msgctxt" not in strings:
+            source, target = (_language(forms[0], key) for key in ("X-Source-Language", "Language"))
+        elif any(forms) and any(c[:2] == "#," and "fuzzy" in c for c in entry.comments):
+            left_out["marked fuzzy"] += 1
+        else:
+            found, notes = _comments(entry.comments)
+            found["context"] = _REPEAT.sub("", strings.get("msgctxt", ""))
+            plural = strings.get("msgid_plural")
+            pairs = [(strings["msgid"], forms[0])]
+            if plural is not None:  # a language without plurals has one form for both
+                pairs += [(plural, form) for form in forms[1:] or forms]
+            for one, other in pairs:
+                if other:
+                    sides = Segment(one, language=source), Segment(other, language=target)
+                    yield with_details(Unit(*sides, notes=notes), found)
+                else:
+                    left_out[LACKING] += 1
+
+
+def _entries(path: Path, charset: str | None, left_out: Counter[str]) -> Iterator[_Entry]:
+    entry, name = _Entry(1), ""
+    for number, line in enumerate(map(str.strip, _lines(path, charset)), 1):
+        if not line:
+            continue
+        found = None if line[0] == "#" else _LINE.fullmatch(line)
+        keyword = found[1] if found else "#"
+        if name.startswith("msgstr") and keyword in ("#", "msgctxt", "msgid"):
+            yield entry
+            entry, name = _Entry(number), ""
+        if line.startswith("#~"):
+            entry.comments.clear()
+            if line[2:].split()[:1] == ["msgid"]:
+                left_out["obsolete"] += 1
+        elif line[0] == "#":
+            entry.comments.append(line)
+        elif not found or not (keyword or name) or keyword in entry.strings:
+            raise InputError(f"{path}, line {number}: {line[:40]!r} does not belong in a PO file")
+        else:
+            name = keyword or name
+            entry.strings[name] = entry.strings.get(name, "") + found[2]
+    if entry.strings:
+        yield entry
+
+
+def _charset(path: Path) -> str | None:
+    """The one that the header declares. A byte-order mark shows that it was saved in another."""
+    with open_bytes(path) as stream:
+        start = stream.read(1 << 16)
+    if start.startswith(codecs.BOM_UTF8) or not (found := _CHARSET.search(start)):
+        return None
+    try:
+        b"a".decode(name := found[1].decode())
+    except (LookupError, UnicodeError):  # a template has the word CHARSET
+        return None
+    return name
+
+
+def _lines(path: Path, charset: str | None) -> Iterator[str]:
+    if charset is None:
+        yield from stream_lines(path)
+        return
+    with open_bytes(path) as stream:
+        try:
+            yield from io.TextIOWrapper(cast(BinaryIO, stream), charset)
+        except UnicodeError:
+            raise InputError(
+                f"{path} is not in {charset}, as its header says it is. Correct the charset there"
+            ) from None
+
+
+def _language(header: str, key: str) -> str:
+    value = re.search(rf"^{key}:[ \t]*(.*?)\s*$", header, re.M)
+    found = value and _TAG.match(value[1])
+    return found[0].replace("_", "-") if found else ""
+
+
+def _comments(comments: list[str]) -> tuple[dict[str, str], tuple[Note, ...]]:
+    found: dict[str, str] = {}
+    notes = []
+    for comment in comments:
+        mark, text = comment[1:2], comment[2:].strip()
+        name, colon, value = text.partition(": ")
+        if mark == ":" and (reference := _REFERENCE.match(text)):
+            found.setdefault("source file", reference[1])
+            found.setdefault("source place", f"line {reference[2]}" if reference[2] else "")
+        elif mark == "." and colon and name in DETAILS:
+            found[name] = value
+        elif mark in (" ", ".") and text:
+            notes.append(Note(text))
+    return found, tuple(notes)
+
+
+def _unescape(text: str, charset: str | None) -> str:
+    def meaning(found: re.Match[str]) -> str:
+        if found[2]:
+            return _MEANINGS.get(found[2], found[2])
+        numbers = (int(n[1:], 16) if n[0] == "x" else int(n, 8) for n in found[1].split("\\")[1:])
+        return bytes(numbers).decode(charset or "utf-8")
+
+    return _ESCAPE.sub(meaning, text) if "\\" in text else text
+
+
+def _escape(text: str) -> str:
+    text = text.replace("\\", "\\\\").replace('"', '\\"')
+    return text if text.isprintable() else text.translate(_ESCAPES)
+
+
+def _message(number: int, unit: Unit, seen: _Seen) -> str:
+    source, target = unit.source.text, unit.target.text
+    if (source[:1] == "\n", source[-1:] == "\n") != (target[:1] == "\n", target[-1:] == "\n"):
+        source, target = source.strip("\n"), target.strip("\n")  # which msgfmt would refuse
+    source, context, lines = _escape(source), _escape(unit.context), "\n"
+    while not seen.add(f"{context}\4{source}"):
+        context = f"{context} (repeat {number})".lstrip()
+    for text, name, _ in unit.notes:
+        lines += f"# {one_line(text if name is None else f'{name}: {text}')}\n"
+    found = details(unit)
+    found.pop("context", None)
+    file = one_line(found.pop("source file", ""))
+    line = re.fullmatch(r"line (\d+)", unit.source.place) if file else None
+    if line:
+        del found["source place"]
+    for name, value in found.items():
+        lines += f"#. {name}: {one_line(value)}\n"
+    if file:  # gettext sets a name with spaces between these two characters
+        file = f"\u2068{file}\u2069" if " " in file else file
+        lines += f"#: {file}:{line[1]}\n" if line else f"#: {file}\n"
+    if context:
+        lines += f'msgctxt "{context}"\n'
+    return f'{lines}msgid "{source}"\nmsgstr "{_escape(target)}"\n'

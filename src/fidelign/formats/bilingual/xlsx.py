@@ -1,0 +1,117 @@
+"""Excel workbooks. Those of older versions and of LibreOffice can be read too."""
+
+import io
+import tempfile
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from fidelign.core.corpus import Corpus, Languages
+from fidelign.core.errors import InputError, OutputError
+from fidelign.formats.archives import OLE, Archive, check_unencrypted, encrypted
+from fidelign.formats.bilingual.columns import TOP, find_top, header_row, read_columns
+from fidelign.formats.bilingual.details import detail_cells
+from fidelign.formats.plain import open_bytes
+from fidelign.formats.rows import Row
+
+MOST_ROWS, MOST_CHARACTERS = 1_048_576, 32_767  # Excel's, for a sheet and for a cell
+_MOST_BYTES = 2_000_000_000
+
+
+def read_xlsx(path: Path, languages: Languages | None = None) -> Corpus:
+    """The first sheet with a header or else with a table, and the others with that header."""
+    sheets = _sheets(path)
+    tops = {
+        name: [cells for _, cells in islice(_rows(sheet), TOP)] for name, sheet in sheets.items()
+    }
+    headers = {name: find_top(rows, languages) for name, rows in tops.items()}
+    tables = [name for name in tops if any(sum(map(bool, cells)) > 1 for cells in tops[name])]
+    if not tables:
+        raise InputError(f"{path} has no sheet with a column each for source and target")
+    first = next((name for name in tables if headers[name].header), tables[0])
+    header = headers[first].header
+    more = [name for name in tables if name != first and header and headers[name].header == header]
+    rest = (islice(_rows(sheets[name]), headers[name].first, None) for name in more)
+    corpus = read_columns(chain(_rows(sheets[first]), *rest), path, languages)
+    for name in tables:
+        if name != first and name not in more:
+            rows = sum(any(cells) for _, cells in _rows(sheets[name]))
+            corpus.left_out[f"on the sheet {name!r}, which is not like {first!r}"] = rows
+    return corpus
+
+
+def write_xlsx(corpus: Corpus, stream: BinaryIO) -> None:
+    """Write a header and a row for each unit. No text is taken for a formula or a number."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    with tempfile.TemporaryDirectory() as folder:
+        book = Workbook(stream, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        sheet, plain = book.add_worksheet("Corpus"), book.add_format()
+        sheet.set_column(0, 1, 70, book.add_format({"text_wrap": True, "valign": "top"}))
+        sheet.set_column(2, 7, 14)
+        sheet.freeze_panes(1, 0)
+        sheet.write_row(0, 0, header_row(corpus.languages), book.add_format({"bold": True}))
+        try:
+            for row, unit in enumerate(corpus.units, 1):
+                cells = unit.source.text.strip(), unit.target.text.strip(), *detail_cells(unit)
+                _write_row(sheet, row, cells, plain)
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            sheet.row_data_fh.close()
+
+
+def _write_row(sheet: Any, row: int, cells: tuple[str, ...], plain: object) -> None:
+    if row >= MOST_ROWS:
+        raise OutputError(f"a sheet holds at most {MOST_ROWS - 1:,} pairs. Use CSV or TMX")
+    for column, cell in enumerate(cells):
+        if not cell:
+            continue
+        if 2 * len(cell) > MOST_CHARACTERS and len(cell.encode("utf-16-le")) > 2 * MOST_CHARACTERS:
+            raise OutputError(
+                f"pair {row:,} has over {MOST_CHARACTERS:,} characters, which is all that a "
+                "spreadsheet's cell holds. Use CSV or TMX"
+            )
+        if column == 2:
+            sheet.write_number(row, column, float(cell))
+        elif cell.startswith("<r>") and cell.endswith("</r>"):  # else it is written as raw XML
+            sheet.write_rich_string(row, column, cell[0], plain, cell[1:])
+        else:
+            sheet.write_string(row, column, cell)
+
+
+def _sheets(path: Path) -> dict[str, Any]:
+    """The visible sheets that have any cells."""
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+    with open_bytes(path) as stream:
+        data = stream.read()
+    check_unencrypted(data, str(path))
+    if not data.startswith(OLE):
+        Archive(data, str(path), "a workbook", _MOST_BYTES).check()
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        shown = [
+            each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
+        ]
+        sheets = {name: book.get_sheet_by_name(name) for name in shown}
+    except PasswordError:
+        raise encrypted(str(path)) from None
+    except CalamineError as error:
+        raise InputError(f"{path} is damaged, or is not a workbook: {error}") from None
+    return {name: sheet for name, sheet in sheets.items() if sheet.height}
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    for number, values in enumerate(sheet.iter_rows(), 1):
+        yield number, [each.strip() if isinstance(each, str) else _shown(each) for each in values]
+
+
+def _shown(value: object) -> str:
+    """A number, date or truth value as text."""
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return str(value).upper() if isinstance(value, bool) else str(value)
