@@ -26,10 +26,12 @@ if TYPE_CHECKING:
     from fidelign.core.translation import Marks as Marks
     from fidelign.core.translation import PairScore as PairScore
     from fidelign.core.translation import Translation as Translation
+    from fidelign.crawling.report import CrawlReport as CrawlReport
     from fidelign.jobs.align import align as align
     from fidelign.jobs.aligned import AlignedCorpus as AlignedCorpus
     from fidelign.jobs.convert import Conversion as Conversion
     from fidelign.jobs.convert import convert as convert
+    from fidelign.jobs.crawl import crawl as crawl
     from fidelign.jobs.evaluate import evaluate as evaluate
     from fidelign.jobs.pair import Pairing as Pairing
     from fidelign.jobs.pair import pair as pair
@@ -51,6 +53,7 @@ _HOMES = {
     "Candidate": "core.translation",
     "Conversion": "jobs.convert",
     "Correlations": "metrics.correlation",
+    "CrawlReport": "crawling.report",
     "Document": "core.document",
     "DocumentPair": "core.pairs",
     "Leftover": "core.pairs",
@@ -65,6 +68,7 @@ _HOMES = {
     "Translator": "neural.translator",
     "align": "jobs.align",
     "convert": "jobs.convert",
+    "crawl": "jobs.crawl",
     "evaluate": "jobs.evaluate",
     "pair": "jobs.pair",
     "score": "jobs.translate",

@@ -59,6 +59,10 @@ class DamageError(InputError):
         self.offset, self.at_end = offset, at_end
 
 
+class TooLargeError(InputError):
+    """A payload is over a limit."""
+
+
 def list_pages(
     path: Path, problems: list[str], redirects: dict[str, str] | None = None
 ) -> Iterator[Page]:
@@ -141,6 +145,8 @@ def content_type(headers: Mapping[str, str]) -> tuple[str, str | None]:
 
 def unpack(data: bytes, encodings: str, limit: int) -> bytes:
     """Undo a Content-Encoding. An error's message lacks its subject."""
+    if len(data) > limit:
+        raise TooLargeError(f"is over the limit of {limit:,} bytes")
     for encoding in reversed(re.findall(r"[\w-]+", encodings.lower())):
         if encoding in ("br", "zstd", "compress"):
             raise InputError(f"is packed with {encoding}, which cannot be read. Fetch it with gzip")
@@ -151,7 +157,7 @@ def unpack(data: bytes, encodings: str, limit: int) -> bytes:
         with suppress(zlib.error):
             data = inflater.decompress(data, limit + 1)
             if len(data) > limit:
-                raise InputError(f"unpacks to over the limit of {limit:,} bytes")
+                raise TooLargeError(f"unpacks to over the limit of {limit:,} bytes")
         if not inflater.eof:
             raise InputError(f"is not whole {encoding} data")
     return data
