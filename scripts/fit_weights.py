@@ -19,7 +19,8 @@ from scipy.optimize import minimize
 
 from fidelign.core.alignment import Bead
 from fidelign.formats.beads import read_beads
-from fidelign.formats.plain import read_line_document, read_lines
+from fidelign.formats.plain import read_lines
+from fidelign.formats.readers.text import read_sentence_lines
 from fidelign.options.runtime import RuntimeOptions
 from fidelign.sentences import lattice, stretches
 from fidelign.sentences.band import Band, around, guide
@@ -32,6 +33,7 @@ from fidelign.sentences.hybrid.rescoring import shortlist_band
 from fidelign.sentences.hybrid.scorer import Scorer
 from fidelign.sentences.hybrid.weights import Calibration, Tuning, Weights
 from fidelign.sentences.lattice import IMPOSSIBLE, Gaps
+from fidelign.text.segments import line_document
 from fidelign.words.ragged import Places, Scores
 
 FORCING = 40.0  # the bonus that makes a path take the gold beads
@@ -238,7 +240,12 @@ class Remembering:
 def read_set(folder: Path) -> list[Gold]:
     return [
         (
-            *(read_line_document(path.with_suffix(side)) for side in (".src", ".tgt")),
+            *(
+                line_document(
+                    side, read_sentence_lines(path.with_suffix(side).read_bytes(), side).blocks
+                )
+                for side in (".src", ".tgt")
+            ),
             read_beads(path),
         )
         for path in sorted(folder.glob("*.gold"))

@@ -140,27 +140,3 @@ def test_lines_are_never_split_and_blank_ones_are_counted(tmp_path):
         ((3,), ()),
         ((4,), (1,)),
     ]
-
-
-@pytest.mark.parametrize(
-    ("sources", "targets", "expected"),
-    [
-        ("a.txt b.txt", "b.txt c.txt", "b.txt=b.txt"),
-        ("A.TXT .hidden", "a.txt .hidden", "A.TXT=a.txt"),
-        ("1.2.src 1.3.src", "1.3.tgt 1.2.tgt", "1.2.src=1.2.tgt 1.3.src=1.3.tgt"),
-        ("x_de.txt y.de-CH.txt", "x_fr.txt y.txt", "x_de.txt=x_fr.txt y.de-CH.txt=y.txt"),
-        ("p/a.txt q/a.txt", "q/a.txt", "q/a.txt=q/a.txt"),
-        ("a.md a.txt", "a.rst", ""),
-        ("part-one.txt", "part-two.txt", ""),
-    ],
-)
-def test_files_are_paired_by_name(tmp_path, sources, targets, expected):
-    from fidelign.pairing.names import pair_by_name
-
-    for folder, names in (("s", sources), ("t", targets)):
-        for name in names.split():
-            (tmp_path / folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / folder / name).touch()
-    pairs = pair_by_name(tmp_path / "s", tmp_path / "t").pairs
-    names = (pair.split("=") for pair in expected.split())
-    assert pairs == [(tmp_path / "s" / source, tmp_path / "t" / target) for source, target in names]

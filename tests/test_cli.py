@@ -62,7 +62,7 @@ def test_a_folder_s_odd_files_are_skipped_and_listed(cli, here):
     status, out, err = cli("align", "de", "en")
     assert status == 0
     assert "The ferry" in out
-    assert "alone.txt has no partner" in err
+    assert "unpaired: de/alone.txt" in err
     assert "mill.txt is not a text file" in err
 
 
@@ -117,7 +117,7 @@ def test_a_pipe_is_answered_line_by_line(toy_model):
         ("align new.de binary -o old.tsv", "binary is not a text file"),
         ("align cut.gz new.en -o old.tsv", "cut.gz is not a whole gzip file"),
         ("align de new.en -o old.tsv", "two files or two folders"),
-        ("align de other -o old.tsv", "no file in de has the name"),
+        ("align de other -o old.tsv", "other holds no documents"),
         ("align new.de new.en -o nowhere/out.tsv", "there is no folder nowhere"),
         ("align new.de new.en -o old.tsv/out.tsv", "cannot write"),
         ("align new.de new.en -o de", "it is a folder"),
@@ -125,7 +125,7 @@ def test_a_pipe_is_answered_line_by_line(toy_model):
         ("align new.de new.en -o new --to lines", "new.de is also an input"),
         ("align de en -o en/mill.txt", "mill.txt is also an input"),
         ("align de en -o old.tsv --to beads", "old.tsv is a file"),
-        ("train new.de old.tsv -o model", "new.de has 5 lines and old.tsv has 2"),
+        ("train new.de en/mill.txt -o model", "new.de has 5 lines and en/mill.txt has 27"),
         ("train new.de -o model", "no tab between source and target"),
         ("train binary -o model", "binary is not a text file"),
         ("train old.tsv -o model --dev new.de missing", "missing does not exist"),
@@ -134,7 +134,7 @@ def test_a_pipe_is_answered_line_by_line(toy_model):
         ("translate missing new.de -o old.tsv", "missing does not exist"),
         ("translate de new.de -o old.tsv", "de is not a Fidelign model"),
         ("translate de new.de -o new.de", "new.de is also an input"),
-        ("score de new.de old.tsv", "not line-parallel"),
+        ("score de new.de en/mill.txt", "not line-parallel"),
         ("evaluate new.en --reference old.tsv", "not line-parallel"),
         ("evaluate new.en --reference empty", "empty is empty"),
     ],
@@ -153,9 +153,9 @@ def test_bad_input_gets_one_line_and_changes_nothing(cli, here, command, message
     "command",
     [
         "frobnicate",
-        "align de",
+        "align new.de",
         "align de en --to pdf",
-        "align de en -o out.xlsx",
+        "align de en -o out.docx",
         "align de en --to lines",
         "align de en --threads 0",
         "align de en --plot path.doc",

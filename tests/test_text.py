@@ -8,6 +8,10 @@ from fidelign.text.paragraphs import find_paragraphs
 from fidelign.text.splitting import split_sentences
 
 
+def paragraphs_of(lines):
+    return [text for _, text in find_paragraphs(lines)]
+
+
 @pytest.mark.parametrize(
     ("language", "text"),
     [
@@ -46,7 +50,7 @@ def test_wrapping_changes_no_paragraph(example, width, between):
     text = (example / "de/winter.txt").read_text("utf-8")
     paragraphs = [" ".join(block.split()) for block in text.split("\n\n")]
     wrapped = between.join(textwrap.fill(paragraph, width) for paragraph in paragraphs)
-    assert find_paragraphs(wrapped.split("\n")) == paragraphs
+    assert paragraphs_of(wrapped.split("\n")) == paragraphs
 
 
 @pytest.mark.parametrize(
@@ -58,11 +62,11 @@ def test_wrapping_changes_no_paragraph(example, width, between):
     ],
 )
 def test_lines_that_are_not_wrapped_stay_apart(lines):
-    assert find_paragraphs(lines) == lines
+    assert paragraphs_of(lines) == lines
 
 
 def test_wrapped_chinese_is_joined_without_spaces():
     text = (
         "冬天岛上只住着三十八个人。客人都走了，旅店只在星期天开门，自行车都放在地下室里。白天很短。"
     )
-    assert find_paragraphs(textwrap.wrap(text, 16)) == [text]
+    assert paragraphs_of(textwrap.wrap(text, 16)) == [text]

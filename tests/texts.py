@@ -32,12 +32,17 @@ def made_up(beads, seed=0, longest=9):
     return source, target, gold
 
 
-def beads_of(*pairs, anchors=(), dictionary=(), encoder=None, **options):
+def beads_of(*pairs, anchors=(), dictionary=(), encoder=None, threads=None, **options):
     """Each pair's beads, or None for an unrelated pair."""
     documents = [(Document("s", pair[0]), Document("t", pair[1])) for pair in pairs]
-    evidence = {"anchors": anchors, "dictionary": dictionary, "encoder": encoder}
+    evidence = {
+        "anchors": anchors,
+        "dictionary": dictionary,
+        "encoder": encoder,
+        "threads": threads,
+    }
     found = align_documents(documents, AlignOptions(**options), **evidence)
-    return [alignment and alignment.beads for alignment in found]
+    return [each.beads if each.relatedness.odds >= 0 else None for each in found]
 
 
 def recall(beads, gold):

@@ -1,11 +1,13 @@
 """Beads, and the alignment of two documents."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fidelign.core.corpus import Corpus, Segment, SentencePair, Unit
+from fidelign.core.corpus import SentencePair, Unit
 from fidelign.core.document import Document
+from fidelign.core.markup import renumber
 from fidelign.core.spacing import join
 
 
@@ -15,6 +17,16 @@ class Bead(NamedTuple):
     source: tuple[int, ...]
     target: tuple[int, ...]
     confidence: float | None = None
+
+
+class Relatedness(NamedTuple):
+    """The log-odds that two documents are translations, and how firmly their words are linked.
+
+    The odds are infinite where the user has said so, or the method cannot judge.
+    """
+
+    odds: float = math.inf
+    firmness: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,7 @@ class Alignment:
     target: Document
     beads: list[Bead]
     untranslated: frozenset[Bead] = frozenset()
+    relatedness: Relatedness = field(default_factory=Relatedness)
 
     def matches(
         self, min_confidence: float = 0.0, keep_untranslated: bool = False
@@ -40,17 +53,21 @@ class Alignment:
                 yield bead
 
     def units(self, min_confidence: float = 0.0, keep_untranslated: bool = False) -> Iterator[Unit]:
-        """A unit for each of ``matches``."""
-        source, target = self.source.segments, self.target.segments
+        """A unit for each of ``matches``. Tags that answer each other have one number."""
         for bead in self.matches(min_confidence, keep_untranslated):
-            yield Unit(
-                Segment(join([source[n] for n in bead.source])),
-                Segment(join([target[n] for n in bead.target])),
-                bead.confidence,
-            )
+            source, target = self.source.segment(bead.source), self.target.segment(bead.target)
+            if target.tags:
+                target = target._replace(tags=renumber(source.tags, target.tags))
+            yield Unit(source, target, bead.confidence)
 
     def pairs(
         self, min_confidence: float = 0.0, keep_untranslated: bool = False
     ) -> Iterator[SentencePair]:
         """The text of each of ``matches``."""
-        yield from Corpus(self.units(min_confidence, keep_untranslated)).pairs
+        source, target = self.source.segments, self.target.segments
+        for bead in self.matches(min_confidence, keep_untranslated):
+            yield SentencePair(
+                join([source[n] for n in bead.source]),
+                join([target[n] for n in bead.target]),
+                bead.confidence,
+            )

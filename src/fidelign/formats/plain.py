@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import cast
 
 import chardet
+from chardet.registry import lookup_encoding
 
-from fidelign.core.document import Document
 from fidelign.core.errors import InputError
 
 STANDARD_INPUT = Path("-")
@@ -59,8 +59,19 @@ def read_blocks(path: Path, live: bool = False) -> Iterator[str]:
         if blank and not text and not live:
             raise InputError(f"{_name(path)} is empty")
         if block:
-            # A lone carriage return ends a line only where nothing else does.
-            yield block.replace("\r\n", "\n").replace("\r", " " if has_newlines else "\n")
+            yield with_newlines(block, has_newlines)
+
+
+def with_newlines(text: str, has_newlines: bool = False) -> str:
+    """A lone carriage return ends a line only where nothing else in the file does."""
+    has_newlines = has_newlines or "\n" in text.rstrip()
+    return text.replace("\r\n", "\n").replace("\r", " " if has_newlines else "\n")
+
+
+def decode(data: bytes, name: str, charset: str | None = None) -> str:
+    """A whole file as text. ``charset`` is what a web server said of it."""
+    with _decoding(name):
+        return data.decode(_encoding(data, name, charset))
 
 
 def lines_of(block: str) -> list[str]:
@@ -78,16 +89,6 @@ def read_lines(path: Path) -> list[str]:
     return list(stream_lines(path))
 
 
-def read_line_document(path: Path) -> Document:
-    """A document with a segment for each line. A blank line also ends a paragraph.
-
-    A line with only ``<p>``, which is how hunalign's input marks paragraphs, counts as blank.
-    """
-    segments = ["" if text == "<p>" else text for text in map(str.strip, read_lines(path))]
-    ends = (n for n in range(len(segments) - 1) if segments[n] and not segments[n + 1])
-    return Document(str(path), segments, frozenset(ends))
-
-
 _BREAKS = dict.fromkeys(map(ord, "\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"), " ")
 
 
@@ -99,25 +100,34 @@ def one_line(text: str) -> str:
 def _decoded(path: Path, live: bool) -> Iterator[str]:
     """Stretches of text, then an empty one. The first that is not ASCII shows the encoding."""
     decoder, is_ascii = codecs.getincrementaldecoder("ascii")(), True
-    with open_bytes(path) as stream:
+    with open_bytes(path) as stream, _decoding(_name(path)):
         read = stream.read1 if live and not path.is_file() else stream.read
-        try:
-            while data := read(BLOCK):
-                data += b"" if data.endswith(b"\n") else stream.readline()
-                if is_ascii:
-                    found = chardet.detect(data, max_bytes=len(data), prefer_superset=True)
-                    if found["encoding"] is None:
-                        kind = found["mime_type"]
-                        raise InputError(
-                            f"{_name(path)} is not a text file ({kind}). Save it as plain text"
-                        )
-                    decoder = codecs.getincrementaldecoder(found["encoding"])()
-                text = decoder.decode(data)
-                is_ascii = is_ascii and text.isascii() and len(text) == len(data)
-                yield from filter(None, [text])
-            yield decoder.decode(b"", final=True)
-        except UnicodeError as error:
-            raise InputError(f"{_name(path)} is damaged or mixes encodings: {error}") from None
+        while data := read(BLOCK):
+            data += b"" if data.endswith(b"\n") else stream.readline()
+            if is_ascii:
+                decoder = codecs.getincrementaldecoder(_encoding(data, _name(path)))()
+            text = decoder.decode(data)
+            is_ascii = is_ascii and text.isascii() and len(text) == len(data)
+            yield from filter(None, [text])
+        yield decoder.decode(b"", final=True)
+
+
+def _encoding(data: bytes, name: str, charset: str | None = None) -> str:
+    stated = [charset, "utf-8"] if charset and lookup_encoding(charset) else None
+    found = chardet.detect(
+        data, max_bytes=len(data), prefer_superset=True, include_encodings=stated
+    )
+    if found["encoding"] is None:
+        raise InputError(f"{name} is not a text file ({found['mime_type']}). Save it as plain text")
+    return found["encoding"]
+
+
+@contextmanager
+def _decoding(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(f"{name} is damaged or mixes encodings: {error}") from None
 
 
 def _name(path: Path) -> str:

@@ -1,31 +1,36 @@
-"""``align``: two files or two folders in, alignments out."""
+"""``align``: documents in, alignments out."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
-from fidelign.core.alignment import Alignment, Bead
 from fidelign.core.corpus import Languages
-from fidelign.core.document import Document
-from fidelign.core.errors import InputError
+from fidelign.core.errors import InputError, OptionError
 from fidelign.core.files import PathLike
+from fidelign.core.pairs import DocumentPair
 from fidelign.formats.dictionary import read_dictionary
-from fidelign.formats.documents import read_paragraphs, split_document
-from fidelign.formats.plain import read_line_document
+from fidelign.formats.readers.table import format_of, load, read_content
 from fidelign.jobs.aligned import AlignedCorpus
-from fidelign.jobs.anchors import Anchors, anchors_for
+from fidelign.jobs.anchors import Anchors, anchors_for, anchors_in
+from fidelign.jobs.batches.batch import Batch
+from fidelign.jobs.documents.aligning import Aligning
+from fidelign.jobs.documents.collection import collect, is_collection
+from fidelign.jobs.documents.matching import Matching
+from fidelign.jobs.documents.stored import StoredAlignments
+from fidelign.jobs.documents.survey import survey
+from fidelign.jobs.pair import check_inputs
 from fidelign.options.align import AlignOptions, Method
-from fidelign.options.runtime import Device, RuntimeOptions
-from fidelign.pairing.names import Pairing, pair_by_name
-from fidelign.text.language import identify
-
-T = TypeVar("T")
-_UNRELATED = "seem unrelated: they are not translations of each other"
+from fidelign.options.batch import BatchOptions
+from fidelign.options.checks import gather
+from fidelign.options.pair import PairOptions
+from fidelign.options.runtime import Device
+from fidelign.pairing.profile import Profile, describe
+from fidelign.pairing.sides import find_languages
+from fidelign.pairing.verdict import UNRELATED
+from fidelign.text.codes import are_variants
 
 
 def align(
     source: PathLike,
-    target: PathLike,
+    target: PathLike | None = None,
     *,
     lines: bool = AlignOptions.lines,
     method: Method = AlignOptions.method,
@@ -34,113 +39,84 @@ def align(
     anchors: Anchors | None = AlignOptions.anchors,
     length_ratio: float | None = AlignOptions.length_ratio,
     assume_related: bool = AlignOptions.assume_related,
-    langs: Languages | None = AlignOptions.langs,
     device: Device = AlignOptions.device,
-    threads: int | None = AlignOptions.threads,
+    langs: Languages | None = PairOptions.langs,
+    min_structure: float = PairOptions.min_structure,
+    threads: int | None = BatchOptions.threads,
+    scheduler: str | None = BatchOptions.scheduler,
+    checkpoint: PathLike | None = BatchOptions.checkpoint,
 ) -> AlignedCorpus:
-    """Align two text files, or two folders of them paired by name. See ``AlignOptions``.
+    """Align two documents, or those that ``pair`` finds in folders or web archives.
 
-    For two files, ``anchors`` may also be the beads themselves, such as ``[([3], [4, 5])]``. In
-    folders, a file that has no partner or is not text, and a pair that is unrelated, are skipped
-    and listed in the result.
+    For two files, ``anchors`` may also be the beads themselves, such as ``[([3], [4, 5])]``. See
+    ``AlignOptions`` for the rest.
     """
-    options = AlignOptions(
-        lines=lines,
-        method=method,
-        encoder=None if encoder is None else str(encoder),
-        dictionary=None if dictionary is None else Path(dictionary),
-        length_ratio=length_ratio,
-        assume_related=assume_related,
-        langs=langs,
-        device=device,
-        threads=threads,
+    given = locals() | {"encoder": None if encoder is None else str(encoder), "anchors": None}
+    options, pairing = gather(AlignOptions, given), gather(PairOptions, given)
+    running = gather(BatchOptions, given)
+    roots = [Path(each) for each in (source, target) if each is not None]
+    check_inputs(roots)
+    entries = read_dictionary(options.dictionary) if options.dictionary else []
+    aligning = Aligning(options, langs, are_variants(langs), entries)
+    if is_collection(roots[0]):
+        return _align_many(roots, aligning, pairing, running, anchors)
+    if len(roots) == 1:
+        raise OptionError(f"{source} needs a translation to be aligned with, or give a folder")
+    return _align_two(roots, aligning, anchors, threads)
+
+
+def _align_two(
+    paths: list[Path], aligning: Aligning, anchors: Anchors | None, threads: int | None
+) -> AlignedCorpus:
+    lines = aligning.options.lines
+    contents = [
+        read_content(load(each), str(each), format_of(each.name) or "", lines) for each in paths
+    ]
+    if not (aligning.languages or lines):
+        profiles = [
+            Profile("", "", side, **describe(each, True)) for side, each in enumerate(contents)
+        ]
+        aligning = aligning._replace(languages=find_languages(profiles))
+    source, target = (aligning.document(n, str(paths[n]), contents[n].blocks) for n in (0, 1))
+    del contents
+    [alignment] = aligning.align(
+        [(source, target)], [anchors_for((source, target), anchors)], threads
     )
-    source, target = Path(source), Path(target)
-    pairing = _pair(source, target)
-    skipped = [f"{path} has no partner" for path in pairing.unpaired]
-    if options.lines:
-        documents = list(_read(pairing, read_line_document, skipped).values())
-    else:
-        documents = _split(_read(pairing, read_paragraphs, skipped), options.langs)
-
-    found = _align(documents, anchors_for(documents, source, anchors), options)
-    alignments = list(filter(None, found))
-    if not any(next(alignment.matches(keep_untranslated=True), None) for alignment in alignments):
-        cure = "" if alignments else ". To align them all the same, use --assume-related"
-        raise InputError(f"{source} and {target} {_UNRELATED}{cure}")
-    skipped += [
-        f"{pair[0].name} and {pair[1].name} {_UNRELATED}"
-        for pair, alignment in zip(documents, found, strict=True)
-        if alignment is None
-    ]
-    return AlignedCorpus(alignments, source, target, options.langs, skipped, options.dictionary)
-
-
-def _align(
-    documents: list[tuple[Document, Document]], anchors: list[list[Bead]], options: AlignOptions
-) -> list[Alignment | None]:
-    dictionary = read_dictionary(options.dictionary) if options.dictionary else []
-    encoder = None
-    if options.encoder is not None:
-        from fidelign.encoder.model import Encoder
-
-        runtime = RuntimeOptions(device=options.device, threads=options.threads)
-        encoder = Encoder(options.encoder, runtime)
-
-    from fidelign.core.compilation import announce_compilation
-    from fidelign.sentences.methods import align_documents
-
-    with announce_compilation():
-        return align_documents(
-            documents, options, anchors=anchors, dictionary=dictionary, encoder=encoder
+    if alignment.relatedness.odds < 0 or not next(alignment.matches(0, True), None):
+        cure = ". To align them all the same, use --assume-related" * (
+            alignment.relatedness.odds < 0
         )
+        raise InputError(f"{paths[0]} and {paths[1]} {UNRELATED}{cure}")
+    found = DocumentPair(source.name, target.name, 1.0, "they were given as a pair")
+    inputs = [*paths, *filter(None, [aligning.options.dictionary])]
+    return AlignedCorpus([alignment], [found], [], paths, inputs, aligning.languages)
 
 
-def _pair(source: Path, target: Path) -> Pairing:
-    for path in (source, target):
-        if not path.exists():
-            raise InputError(f"{path} does not exist")
-    if source.samefile(target):
-        raise InputError(f"{source} is given as both source and target")
-    if source.is_dir() != target.is_dir():
-        raise InputError(
-            f"give two files or two folders: only one of {source} and {target} is a folder"
-        )
-    if not source.is_dir():
-        return Pairing([(source, target)], [])
-    pairing = pair_by_name(source, target)
-    if not pairing.pairs:
-        raise InputError(f"no file in {source} has the name of a file in {target}")
-    return pairing
-
-
-def _read(
-    pairing: Pairing, reader: Callable[[Path], T], skipped: list[str]
-) -> dict[tuple[Path, Path], tuple[T, T]]:
-    """Read each pair. One that cannot be read is noted in ``skipped``, unless none can be."""
-    read, failure = {}, None
-    for source, target in pairing.pairs:
-        try:
-            read[source, target] = reader(source), reader(target)
-        except InputError as error:
-            failure = failure or error
-            skipped.append(str(error))
-    if failure and not read:
-        raise failure
-    return read
-
-
-def _split(
-    texts: dict[tuple[Path, Path], tuple[list[str], list[str]]], languages: Languages | None
-) -> list[tuple[Document, Document]]:
-    source_language, target_language = languages or [
-        identify([paragraph for pair in texts.values() for paragraph in pair[side]])
-        for side in (0, 1)
-    ]
-    return [
-        (
-            split_document(source, source_text, source_language),
-            split_document(target, target_text, target_language),
-        )
-        for (source, target), (source_text, target_text) in texts.items()
-    ]
+def _align_many(
+    roots: list[Path],
+    aligning: Aligning,
+    pairing: PairOptions,
+    running: BatchOptions,
+    anchors: Anchors | None,
+) -> AlignedCorpus:
+    options = aligning.options
+    inputs = [*filter(None, [options.dictionary])]
+    collection = collect(roots, [*inputs, *filter(None, [running.checkpoint])])
+    given = anchors_in(
+        anchors, roots[0], (each.name for each in collection.entries if not each.side)
+    )
+    with Batch(running) as batch:
+        found = survey(collection, pairing.langs, options.lines, batch)
+        aligning = aligning._replace(languages=found.languages)
+        least = 0 if options.assume_related else pairing.min_structure
+        matching = Matching(collection, found, aligning, least, batch, given)
+    pairs, leftovers = matching.pairs(), sorted([*found.unreadable, *matching.leftovers()])
+    if not pairs:
+        telling = max(leftovers, key=lambda each: (each.status != "unpaired", len(each.reason)))
+        places = " and ".join(map(str, roots))
+        raise InputError(f"no translations were found in {places}. For one, {telling.explained()}")
+    alignments = StoredAlignments(batch.checkpoint, [body for _, body in pairs])
+    inputs += [*roots, *(Path(each.name) for each in found.profiles)]
+    return AlignedCorpus(
+        alignments, [each for each, _ in pairs], leftovers, roots, inputs, found.languages
+    )

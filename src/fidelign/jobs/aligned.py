@@ -1,7 +1,8 @@
 """The result of ``align``: its pairs, its summary, and writing it."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TextIO
@@ -10,6 +11,7 @@ from fidelign.core.alignment import Alignment
 from fidelign.core.corpus import Corpus, Languages, SentencePair
 from fidelign.core.errors import InputError, OptionError, OutputError
 from fidelign.core.files import Outputs, PathLike, check_folder_writable, check_writable
+from fidelign.core.pairs import DocumentPair, Leftover, list_leftovers
 from fidelign.formats.beads import write_beads
 from fidelign.formats.bilingual.table import (
     choose_format,
@@ -19,32 +21,42 @@ from fidelign.formats.bilingual.table import (
     write_corpus,
 )
 from fidelign.formats.ladder import write_ladder
+from fidelign.jobs.documents.collection import is_collection
+from fidelign.jobs.documents.tally import Tally
 from fidelign.jobs.paths import beside
 from fidelign.options.align import Format, SaveOptions
 from fidelign.plots.canvas import check_picture_name
 from fidelign.text.language import identify
 
-_DOUBTFUL = 0.5
+_SAMPLED = 60  # documents, to tell the languages
 
 
 @dataclass(frozen=True)
 class AlignedCorpus:
-    """An alignment for each pair of documents, and why any files were skipped."""
+    """An alignment for each pair of documents, and the documents that were left out.
 
-    alignments: list[Alignment]
-    source: Path
-    target: Path
+    ``roots`` are the paths that were given, and ``inputs`` all the files that were read.
+    """
+
+    alignments: Sequence[Alignment]
+    documents: list[DocumentPair]
+    leftovers: list[Leftover]
+    roots: list[Path]
+    inputs: list[Path]
     langs: Languages | None
-    skipped: list[str]
-    dictionary: Path | None = None
+    _tallies: dict[tuple[float, bool], Tally] = field(
+        default_factory=dict, repr=False, compare=False
+    )
 
     @cached_property
     def languages(self) -> Languages:
         """The languages as given, or else as detected."""
-        first = self.alignments[0]
-        return self.langs or (
-            first.source.language or identify(self._sentences("source")),
-            first.target.language or identify(self._sentences("target")),
+        if self.langs:
+            return self.langs
+        some = list(self.alignments[:: len(self.alignments) // _SAMPLED + 1])
+        return (
+            identify([text for each in some for text in each.source.segments if text]),
+            identify([text for each in some for text in each.target.segments if text]),
         )
 
     def pairs(
@@ -62,33 +74,10 @@ class AlignedCorpus:
         keep_untranslated: bool = SaveOptions.keep_untranslated,
     ) -> str:
         """How much was aligned and how much was left over, in words."""
-        matches = [
-            (each, bead)
-            for each in self.alignments
-            for bead in each.matches(min_confidence, keep_untranslated)
-        ]
-        doubtful = sum((bead.confidence or 0) < _DOUBTFUL for _, bead in matches)
-        lines = [f"skipped: {reason}" for reason in self.skipped]
-        lines += [
-            _untranslated(each, keep_untranslated) for each in self.alignments if each.untranslated
-        ]
-        lines.append(
-            f"{_count(len(matches), 'sentence pair')} from "
-            f"{_count(len(self.alignments), 'document pair')}; "
-            f"{doubtful:,} with confidence under {_DOUBTFUL}"
-        )
-        for side in ("source", "target"):
-            total = len(self._sentences(side))
-            aligned = sum(
-                bool(getattr(each, side).segments[number])
-                for each, bead in matches
-                for number in getattr(bead, side)
-            )
-            lines.append(
-                f"{side}: {aligned:,} of {_count(total, 'sentence')} aligned "
-                f"({aligned / total:.1%}), {total - aligned:,} left over"
-            )
-        return "\n".join(lines)
+        wanted = min_confidence, keep_untranslated
+        if wanted not in self._tallies:
+            deque(self._tallied(*wanted), maxlen=0)
+        return "\n".join([*list_leftovers(self.leftovers), *self._tallies[wanted].lines()])
 
     def save(
         self,
@@ -104,66 +93,66 @@ class AlignedCorpus:
         options = SaveOptions(
             to=to, min_confidence=min_confidence, keep_untranslated=keep_untranslated, plot=plot
         )
-        chosen = check_output(self.source, self.target, output, options)
+        chosen = check_output(self.roots, output, options)
         if chosen not in _BY_DOCUMENT and not next(self.pairs(0, keep_untranslated), None):
+            first = self.documents[0]
             raise InputError(
-                f"{self.target} is an untranslated copy of {self.source}. "
+                f"{first.target} is an untranslated copy of {first.source}. "
                 "To pair them all the same, use --keep-untranslated"
             )
-        named = chosen not in _BY_DOCUMENT and needs_languages(chosen)
-        units = (
-            unit
-            for each in self.alignments
-            for unit in each.units(min_confidence, keep_untranslated)
-        )
-        corpus = Corpus(units, self.languages if named else self.langs)
+        alignments = self._tallied(min_confidence, keep_untranslated)
         paths = self._paths(output, chosen) if output else []
         with Outputs() as outputs:
-            if output and chosen in _BY_DOCUMENT and self.source.is_dir():
+            if chosen in _BY_DOCUMENT and is_collection(self.roots[0]):
                 for path in paths:
                     outputs.folder(path.parent)
-            inputs = [
-                Path(doc.name) for each in self.alignments for doc in (each.source, each.target)
-            ]
-            check_writable(paths, [*inputs, *filter(None, [self.dictionary])])
-            streams = [outputs.text(path) for path in paths] or [outputs.text(None)]
+            check_writable(paths, self.inputs)
             if plot:
                 from fidelign.plots.path import plot_paths
 
-                plot_paths(self.alignments, outputs, plot)
+                plot_paths(list(self.alignments), outputs, plot)
             if chosen in _BY_DOCUMENT:
-                for alignment, opened in zip(self.alignments, streams, strict=True):
+                streams = map(outputs.text, paths) if paths else [outputs.text(None)]
+                for alignment, opened in zip(alignments, streams, strict=True):
                     with opened as stream:
                         _BY_DOCUMENT[chosen](alignment, stream)
             else:
-                write_corpus(corpus, chosen, output, outputs)
+                wanted = min_confidence, keep_untranslated
+                units = (unit for each in alignments for unit in each.units(*wanted))
+                languages = self.languages if needs_languages(chosen) else self.langs
+                write_corpus(Corpus(units, languages), chosen, output, outputs)
         return paths
+
+    def _tallied(self, min_confidence: float, keep_untranslated: bool) -> Iterator[Alignment]:
+        """So that a summary after saving need not read them all again."""
+        tally = Tally(min_confidence, keep_untranslated)
+        for alignment in self.alignments:
+            tally.add(alignment)
+            yield alignment
+        self._tallies[min_confidence, keep_untranslated] = tally
 
     def _paths(self, output: Path, chosen: str) -> list[Path]:
         if chosen == "lines":
             return output_paths(output, chosen, self.languages)
-        if chosen not in _BY_DOCUMENT or not self.source.is_dir():
+        folder = self.roots[0]
+        if chosen not in _BY_DOCUMENT or not is_collection(folder):
             return [output]
-        names = [Path(each.source.name) for each in self.alignments]
-        paths = [beside(name, self.source, output, f".{chosen}") for name in names]
+        paths = [beside(each.source, folder, output, f".{chosen}") for each in self.documents]
         if len(set(paths)) < len(paths):
-            raise OutputError(f"files in {self.source} share a stem, so their beads would collide")
+            raise OutputError(f"files in {folder} share a stem, so their beads would collide")
         return paths
 
-    def _sentences(self, side: str) -> list[str]:
-        return [text for each in self.alignments for text in getattr(each, side).segments if text]
 
-
-def check_output(source: Path, target: Path, output: Path | None, options: SaveOptions) -> str:
+def check_output(roots: Sequence[Path], output: Path | None, options: SaveOptions) -> str:
     """The format to write. Raises if it is already clear that writing would fail."""
     named = options.to or (ending(output) if output else "")
     chosen = named if named in _BY_DOCUMENT else choose_format(output, options.to)
     if options.plot:
         check_picture_name(options.plot)
-        check_writable([options.plot], [source, target])
+        check_writable([options.plot], roots)
         if output and output.resolve() == options.plot.resolve():
             raise OptionError(f"{output} is given as both the output and the plot")
-    several_beads = chosen in _BY_DOCUMENT and source.is_dir()
+    several_beads = chosen in _BY_DOCUMENT and is_collection(roots[0])
     if output is None:
         if several_beads:
             raise OptionError(f"--to {chosen} writes several files here, so it needs -o")
@@ -172,7 +161,7 @@ def check_output(source: Path, target: Path, output: Path | None, options: SaveO
     else:
         # Line-parallel names depend on the languages, which may be still unknown.
         path = output_paths(output, chosen, None)[0]
-        check_writable([path], [] if chosen == "lines" else [source, target])
+        check_writable([path], [] if chosen == "lines" else roots)
     return chosen
 
 
@@ -188,15 +177,3 @@ _BY_DOCUMENT: dict[str, Callable[[Alignment, TextIO], None]] = {
     "beads": lambda alignment, stream: write_beads(alignment.beads, stream),
     "ladder": _write_ladder,
 }
-
-
-def _untranslated(alignment: Alignment, kept: bool) -> str:
-    first = alignment.source.segments[min(alignment.untranslated).source[0]]
-    return (
-        f"untranslated: {_count(len(alignment.untranslated), 'pair')} in {alignment.target.name}, "
-        f"{'kept' if kept else 'kept out of the corpus'}; the first is {first[:50]!r}"
-    )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -14,29 +14,32 @@ from fidelign.jobs.paths import beside
 Anchors = PathLike | Iterable[Bead | tuple[Sequence[int], Sequence[int]]]
 
 
-def anchors_for(
-    pairs: Sequence[tuple[Document, Document]], source: Path, given: Anchors | None
-) -> list[list[Bead]]:
-    """Each pair's anchors. For folders, ``given`` is a folder of bead files as ``align`` writes."""
-    if given is None:
-        return []
-    path = Path(given) if isinstance(given, str | os.PathLike) else None
-    if source.is_dir():
-        if not (path and path.is_dir()):
-            raise OptionError("for two folders, anchors must be a folder of NAME.beads files")
-        files = [beside(Path(pair[0].name), source, path, ".beads") for pair in pairs]
-        if not any(file.exists() for file in files):
-            raise InputError(f"{path} has no anchors for these documents, such as {files[0].name}")
-        return [
-            _checked(read_beads(file), pair, file) if file.exists() else []
-            for file, pair in zip(files, pairs, strict=True)
-        ]
+def anchors_for(pair: tuple[Document, Document], given: Anchors | None) -> list[Bead]:
+    """The anchors for two files."""
     if isinstance(given, str | os.PathLike):
-        return [_checked(read_beads(Path(given)), pairs[0], given)]
-    return [_checked([Bead(tuple(bead[0]), tuple(bead[1])) for bead in given], pairs[0], "anchors")]
+        return checked_anchors(read_beads(Path(given)), pair, given)
+    beads = [Bead(tuple(bead[0]), tuple(bead[1])) for bead in given or ()]
+    return checked_anchors(beads, pair, "anchors")
 
 
-def _checked(beads: list[Bead], pair: tuple[Document, Document], name: object) -> list[Bead]:
+def anchors_in(
+    given: Anchors | None, source: Path, names: Iterable[str]
+) -> dict[str, tuple[str, list[Bead]]]:
+    """From a folder of bead files as ``align`` writes them: each source's file and its beads."""
+    if given is None:
+        return {}
+    if not (isinstance(given, str | os.PathLike) and Path(given).is_dir()):
+        raise OptionError("for folders, anchors must be a folder of NAME.beads files")
+    files = {name: beside(name, source, Path(given), ".beads") for name in names}
+    found = {name: (str(file), read_beads(file)) for name, file in files.items() if file.exists()}
+    if not found:
+        examples = "".join(f", such as {file.name}" for file in list(files.values())[:1])
+        raise InputError(f"{given} has no anchors for these documents{examples}")
+    return found
+
+
+def checked_anchors(beads: list[Bead], pair: tuple[Document, Document], name: object) -> list[Bead]:
+    """In order. Raises unless they name the documents' segments, each at most once."""
     beads = sorted({Bead(tuple(sorted(s)), tuple(sorted(t))) for s, t, _ in beads if s or t})
     for document, sides in zip(
         pair, ([b.source for b in beads], [b.target for b in beads]), strict=True

@@ -1,6 +1,7 @@
 """Arguments that name one file or several, and names that follow from others."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,8 @@ def as_paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(each) for each in paths]
 
 
-def beside(file: Path, folder: Path, other: Path, suffix: str) -> Path:
-    """The name in ``other`` that answers to a file in ``folder``, with another ending."""
-    return other / file.relative_to(folder).with_suffix(suffix)
+def beside(name: str, folder: Path, other: Path, suffix: str) -> Path:
+    """The name in ``other`` that answers to a file in ``folder`` or a page, with another ending."""
+    if "://" in name:
+        return other / (re.sub(r"[^\w.-]+", "_", name.partition("://")[2])[-200:] + suffix)
+    return other / Path(name).relative_to(folder).with_suffix(suffix)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from fidelign.core.corpus import Languages
 from fidelign.core.errors import OptionError
-from fidelign.options.checks import check_choice, check_languages, check_range
+from fidelign.options.checks import check_choice, check_range
+from fidelign.options.convert import CorpusFormat
 from fidelign.options.runtime import Device
 
-Format = Literal["tsv", "beads", "ladder", "lines", "tmx"]
+Format = Literal[CorpusFormat, "beads", "ladder"]
 Method = Literal["hybrid", "gale-church", "brown", "kay-roescheisen"]
 
 
@@ -34,12 +34,8 @@ class AlignOptions:
         For gale-church: target characters for each source character. By default it is measured.
     assume_related
         Align documents even when they do not seem to translate each other.
-    langs
-        The two language codes, such as: de fr. They are detected when needed and not given.
     device
         Where the encoder runs. With auto, on CUDA when it is present.
-    threads
-        How many threads to use. By default, one for each core.
     """
 
     lines: bool = False
@@ -49,9 +45,7 @@ class AlignOptions:
     anchors: Path | None = None
     length_ratio: float | None = None
     assume_related: bool = False
-    langs: Languages | None = None
     device: Device = "auto"
-    threads: int | None = None
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, Method)
@@ -66,8 +60,6 @@ class AlignOptions:
                 )
         check_range("length-ratio", self.length_ratio, 0.01, 100)
         check_choice("device", self.device, Device)
-        check_languages(self.langs)
-        check_range("threads", self.threads, 1)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,80 +1,59 @@
-"""Pairing the files of two folders by their names."""
+"""Candidates from names: paths or addresses that differ only in their language marks."""
 
-import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from urllib.parse import unquote
 
-from fidelign.core.errors import InputError
-from fidelign.text.codes import LANGUAGE_CODE
+from fidelign.text.codes import without_marks
 
 _ENDING = re.compile(r"(?:\.[^./]*)?(?:\.gz)?$")
-_LANGUAGE_MARK = re.compile(rf"[._ -]{LANGUAGE_CODE}$")
-_SYSTEM_FILES = ("thumbs.db", "desktop.ini")
+_SEPARATORS = re.compile(r"[\W_]+")
+_INDEX = re.compile(r"(?:^| )(?:index|default)$")
 
 
-class Pairing(NamedTuple):
-    """Pairs of files, and the files that found no partner."""
+def pair_by_name(
+    sources: Mapping[int, str], targets: Mapping[int, str]
+) -> Iterator[tuple[int, int]]:
+    """Pairs of the keys.
 
-    pairs: list[tuple[Path, Path]]
-    unpaired: list[Path]
-
-
-def pair_by_name(source: Path, target: Path) -> Pairing:
-    """Pair files at the same place in both folders.
-
-    Names may differ in case, then in their ending (a.de, a.fr), then in a language mark
-    (a_de.txt, a_fr.txt). A name that fits two files pairs neither.
+    Names may differ in case, then in language marks, then in their ending, and last in their
+    folders. A name that fits two files pairs neither.
     """
-    sources, targets = _files(source, target), _files(target, source)
-    pairs = []
-    for key in (str, _folded, _without_ending, _without_mark):
-        target_names = _unique(targets, key)
-        for name, path in _unique(sources, key).items():
-            if name in target_names:
-                pairs.append((source / path, target / target_names[name]))
-                sources.remove(path)
-                targets.remove(target_names[name])
-    unpaired = [source / path for path in sources] + [target / path for path in targets]
-    return Pairing(sorted(pairs), sorted(unpaired))
+    sources, targets = dict(sources), dict(targets)
+    for key in (str, _folded, _without_ending, _without_mark, _bare, _bare_file):
+        named = _unique(targets, key)
+        for name, source in _unique(sources, key).items():
+            if name in named:
+                yield source, named[name]
+                del sources[source], targets[named[name]]
 
 
-def _files(folder: Path, other: Path) -> set[str]:
-    """The visible files below a folder, but for those in the other side's folder."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"cannot read {error.filename}: {error.strerror}")
-
-    found = set()
-    for place, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [n for n in folders if n[0] != "." and not other.samefile(Path(place, n))]
-        found |= {
-            Path(place, name).relative_to(folder).as_posix()
-            for name in names
-            if name[0] != "." and not name.endswith("~") and name.lower() not in _SYSTEM_FILES
-        }
-    if not found:
-        raise InputError(f"{folder} holds no files")
-    return found
-
-
-def _unique(paths: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
+def _unique(names: Mapping[int, str], key: Callable[[str], str]) -> dict[str, int]:
     groups = defaultdict(list)
-    for path in paths:
-        groups[key(path)].append(path)
+    for number, name in names.items():
+        groups[key(name)].append(number)
     return {name: group[0] for name, group in groups.items() if len(group) == 1}
 
 
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", unquote(name)).lower()
 
 
-def _without_ending(path: str) -> str:
-    return _ENDING.sub("", _folded(path), count=1)
+def _without_ending(name: str) -> str:
+    return _ENDING.sub("", _folded(name), count=1)
 
 
-def _without_mark(path: str) -> str:
-    return _LANGUAGE_MARK.sub("", _without_ending(path))
+def _without_mark(name: str) -> str:
+    name = re.sub(r"^https?://(?:www\.)?", "", _folded(name))
+    return _SEPARATORS.sub(" ", without_marks(name)).strip()
+
+
+def _bare(name: str) -> str:
+    unmarked = re.sub(r"\.+", ".", without_marks(_folded(name))).rstrip(".")
+    return _INDEX.sub("", _without_mark(_without_ending(unmarked)))
+
+
+def _bare_file(name: str) -> str:
+    return _bare(name.rstrip("/").rpartition("/")[2]) or _bare(name)

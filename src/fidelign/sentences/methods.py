@@ -1,18 +1,19 @@
 """Aligning pairs of documents by any of the methods."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Protocol
 
-from fidelign.core.alignment import Alignment, Bead
+from fidelign.core.alignment import Alignment, Bead, Relatedness
 from fidelign.core.document import Document
 from fidelign.core.threads import thread_pool
 from fidelign.options.align import AlignOptions
 from fidelign.sentences import stretches
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.lattice import Path
-from fidelign.sentences.untranslated import find_untranslated
-from fidelign.words.guesses import WordList
+from fidelign.sentences.untranslated import mark_untranslated
+from fidelign.words.guesses import KnownWords, StemList, WordList
 
 if TYPE_CHECKING:
     from fidelign.encoder.model import Encoder
@@ -28,38 +29,41 @@ def align_documents(
     pairs: Sequence[tuple[Document, Document]],
     options: AlignOptions = AlignOptions(),
     *,
+    variants: bool = False,
     anchors: Sequence[Sequence[Bead]] = (),
     dictionary: Sequence[tuple[str, str]] = (),
+    lexicon: StemList | None = None,
     encoder: "Encoder | None" = None,
-) -> list[Alignment | None]:
+    threads: int | None = None,
+) -> list[Alignment]:
     """Align pairs of documents in the same two languages. What one pair teaches, all use.
 
-    The result is None for a pair that the default method finds to be unrelated.
+    Only the default method can find a pair to be unrelated. Between ``variants`` of one language,
+    most sentences are rightly the same, and none counts as untranslated.
     """
     bitext = Bitext(pairs, anchors)
-    lists = [WordList(dictionary, LISTED)] if dictionary else []
-    with thread_pool(options.threads) as pool:
-        paths = _paths(bitext, options, lists, encoder, pool)
-    # Between two variants of one language, most sentences are rightly the same.
-    one_language = len({tag.split("-")[0].lower() for tag in options.langs or ()}) == 1
-    alignments: list[Alignment | None] = []
-    for number, (pair, path) in enumerate(zip(pairs, paths, strict=True)):
-        beads = [] if path is None else bitext.beads(number, path)
-        copies = frozenset() if one_language else find_untranslated(*pair, beads)
-        alignments.append(None if path is None else Alignment(*pair, beads, copies))
-    return alignments
+    lists: list[KnownWords] = [WordList(dictionary, LISTED)] if dictionary else []
+    lists += [lexicon] if lexicon else []
+    with thread_pool(threads) as pool:
+        found = _paths(bitext, options, lists, encoder, pool)
+    alignments = []
+    for number, (pair, (path, related)) in enumerate(zip(pairs, found, strict=True)):
+        if options.assume_related or bitext.is_anchored(number):
+            related = related._replace(odds=math.inf)
+        alignments.append(Alignment(*pair, bitext.beads(number, path), relatedness=related))
+    return alignments if variants else mark_untranslated(alignments)
 
 
 def _paths(
     bitext: Bitext,
     options: AlignOptions,
-    lists: list[WordList],
+    lists: list[KnownWords],
     encoder: "Encoder | None",
     pool: Executor,
-) -> Sequence[Path | None]:
+) -> Sequence[tuple[Path, Relatedness]]:
     pairs = range(len(bitext))
     if not (bitext.source.sentences and bitext.target.sentences):
-        return [stretches.leftovers(bitext.corners(pair)) for pair in pairs]
+        return [(stretches.leftovers(bitext.corners(pair)), Relatedness()) for pair in pairs]
     method: _Classic
     if options.method == "gale-church":
         from fidelign.sentences.classic.gale_church import GaleChurch
@@ -76,5 +80,5 @@ def _paths(
     else:
         from fidelign.sentences.hybrid.method import align
 
-        return align(bitext, lists, encoder, options.assume_related, pool)
-    return list(pool.map(method.align, pairs))
+        return align(bitext, lists, encoder, pool)
+    return [(path, Relatedness()) for path in pool.map(method.align, pairs)]

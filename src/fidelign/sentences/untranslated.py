@@ -1,11 +1,12 @@
 """Text left untranslated, as against names, numbers and code, which are rightly the same."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
-from fidelign.core.alignment import Bead
-from fidelign.core.document import Document
-from fidelign.core.spacing import join
+from fidelign.core.alignment import Alignment, Bead
+from fidelign.core.spacing import UNSPACED
 
 _MARKS = " \"'«»‹›“”„‘’「」()[]¿¡*#•–—-"
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -17,22 +18,64 @@ _UNSPACED = re.compile(
     r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]{1,5}"
 )
 _FINISHED = re.compile(r"[.!?…。！？।؟։።]\W{0,4}$")
+_WORD = re.compile(rf"[{UNSPACED}](?<=\w)|(?<![\w/.=$-])[^\W\d_{UNSPACED}]+(?![\w/=(-]|\.\w)")
+_COMMON, _LOPSIDED, _ENOUGH = 300, 8, 2  # words; the ratio of their counts; so many make prose
 _READ = 1000  # characters, which are enough to judge by
 
 
-def find_untranslated(source: Document, target: Document, beads: Iterable[Bead]) -> frozenset[Bead]:
-    """The beads whose two sides are the same prose, apart from punctuation, spaces and case."""
-    found = []
-    for bead in beads:
-        if bead.source and bead.target:
-            first, second = source.segments[bead.source[0]], target.segments[bead.target[0]]
-            if first.lstrip(_MARKS)[:2].lower() != second.lstrip(_MARKS)[:2].lower():
-                continue
-            first = join([source.segments[n] for n in bead.source])
-            second = join([target.segments[n] for n in bead.target])
-            if _letters(first) == _letters(second) and is_prose(first):
-                found.append(bead)
-    return frozenset(found)
+def mark_untranslated(alignments: Sequence[Alignment]) -> list[Alignment]:
+    """Note the beads whose two sides are the same prose, or nearly.
+
+    A generator often translates "Section" or "Figure" inside a sentence that nobody has. Such a
+    sentence shares most of its words with the original, and among them are words that the other
+    language hardly uses.
+    """
+    suspects: list[list[tuple[Bead, set[str]]]] = []
+    copies: list[set[Bead]] = []
+    counts = Counter[str](), Counter[str]()  # the sentences that have each word, of those reworded
+    for alignment in alignments:
+        suspects.append([])
+        copies.append(set())
+        beads = alignment.matches()
+        for bead, (source, target, _) in zip(beads, alignment.pairs(), strict=True):
+            own, theirs = _words(source), _words(target)
+            shared = own & theirs
+            if 2 * len(shared) < min(len(own), len(theirs)):
+                counts[0].update(own)
+                counts[1].update(theirs)
+            elif _letters(source) != _letters(target):
+                suspects[-1].append((bead, shared))
+            elif is_prose(source):
+                copies[-1].add(bead)
+            else:
+                suspects[-1].append((bead, shared))
+    telling = _telling(*counts)
+    for own_copies, own_suspects in zip(copies, suspects, strict=True):
+        own_copies.update(bead for bead, shared in own_suspects if len(shared & telling) >= _ENOUGH)
+    return [
+        replace(alignment, untranslated=frozenset(own))
+        for alignment, own in zip(alignments, copies, strict=True)
+    ]
+
+
+def reworded(source: str, target: str) -> bool:
+    """Whether two texts have a few words each, and share less than half of them."""
+    own, theirs = _words(source), _words(target)
+    return len(own) > 1 and 2 * len(own & theirs) < min(len(own), len(theirs))
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text[:_READ].lower()))
+
+
+def _telling(source: Counter[str], target: Counter[str]) -> set[str]:
+    """The common words of either language that the other hardly uses."""
+    return {
+        word
+        for own, other in ((source, target), (target, source))
+        for word, count in own.most_common(_COMMON)
+        if count > _LOPSIDED * (other[word] + 0.5)
+    }
 
 
 def _letters(text: str) -> str:

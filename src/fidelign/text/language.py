@@ -1,14 +1,67 @@
 """Which language a text is in."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from fidelign.text.codes import base
 
 _SAMPLES, _SAMPLE_LENGTH = 60, 300
+_VOTES, _VOTE_LENGTH, _SHORTEST_VOTE = 40, 200, 40  # passages; characters; bytes
+_SURE = 0.5
+_NO_LANGUAGE = "zxx"
+_NOT_A_WORD = re.compile(r"(?<!\S)[!-~]*[\d/_=@<>{}|$\\][!-~]*")
+# The identifier often takes one of these for another.
+_FAMILIES = ("no nb nn", "hr bs sr sh cnr", "id ms", "zh yue wuu", "ar arz ary", "fa prs", "tl fil")
+_FAMILY = {code: family.split()[0] for family in _FAMILIES for code in family.split()}
 
 
 def identify(passages: Sequence[str]) -> str:
     """The language code of a document, judged on passages from all through it."""
-    import py3langid  # here, since many runs never need it
-
     step = max(1, len(passages) // _SAMPLES)
     length = max(_SAMPLE_LENGTH, _SAMPLES * _SAMPLE_LENGTH // max(len(passages), 1))
-    return str(py3langid.classify(" ".join(text[:length] for text in passages[::step]))[0])
+    return str(_identifier().classify(" ".join(text[:length] for text in passages[::step]))[0])
+
+
+def language_shares(passages: Sequence[str]) -> dict[str, float]:
+    """The share of a document that is in each language. Empty if there is too little to tell."""
+    long = [
+        text
+        for text in passages
+        if len(text[:_SHORTEST_VOTE].encode(errors="replace")) >= _SHORTEST_VOTE
+    ]
+    votes = Counter[str]()
+    for samples in (long[:: len(long) // _VOTES + 1], [" ".join(passages[:_SAMPLES])]):
+        for text in () if votes else samples:
+            words = _NOT_A_WORD.sub(
+                "", text[: _VOTE_LENGTH * (1 if len(samples) > 4 else 5)]
+            ).encode(errors="replace")
+            code, chance = (
+                _identifier().classify(words) if len(words) >= _SHORTEST_VOTE else ("", 0)
+            )
+            if (
+                code
+                and code != _NO_LANGUAGE
+                and chance >= (_SURE if len(samples) > 1 else _SURE / 2)
+            ):
+                votes[code] += len(words)
+    return {code: round(count / votes.total(), 3) for code, count in votes.most_common()}
+
+
+def family(tag: str) -> str:
+    """One code for all the languages that cannot safely be told apart by their text."""
+    return _FAMILY.get(base(tag), base(tag))
+
+
+def is_known(tag: str) -> bool:
+    """Whether the identifier can find this language at all."""
+    return family(tag) in map(family, _identifier().labels)
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid import langid  # here, since many runs never need it
+
+    return langid.LanguageIdentifier.from_model_file(langid.MODEL_FILE, norm_probs=True)

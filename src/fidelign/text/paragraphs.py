@@ -14,8 +14,8 @@ _LIST_ITEM = re.compile(r"\s*(?:[-*+•–—]|\(?(?:\d{1,2}|[a-z])\))\s")
 _BROKEN_WORD = re.compile(r"[^\W\d]-$")
 
 
-def find_paragraphs(lines: Sequence[str]) -> list[str]:
-    """The paragraphs, each on one line.
+def find_paragraphs(lines: Sequence[str]) -> list[tuple[int, str]]:
+    """The paragraphs, each on one line, after the index of its first line.
 
     A text counts as wrapped when most of its full lines stop in mid-sentence.
     """
@@ -25,7 +25,8 @@ def find_paragraphs(lines: Sequence[str]) -> list[str]:
     width = widths[len(widths) * 9 // 10] if widths else 0
     wrapped = 20 <= width <= _WIDEST and _is_wrapped(breaks, width)
     paragraphs: list[list[str]] = []
-    for previous, line in pairwise(["", *lines]):
+    firsts = []
+    for at, (previous, line) in enumerate(pairwise(["", *lines])):
         if wrapped and previous and line and _runs_on(previous, line, width):
             if _BROKEN_WORD.search(previous[-2:]):
                 paragraphs[-1][-1] += line.strip()
@@ -33,7 +34,8 @@ def find_paragraphs(lines: Sequence[str]) -> list[str]:
                 paragraphs[-1].append(line.strip())
         elif line:
             paragraphs.append([line.strip()])
-    return [join(pieces) for pieces in paragraphs]
+            firsts.append(at)
+    return list(zip(firsts, map(join, paragraphs), strict=True))
 
 
 def _is_wrapped(breaks: Sequence[tuple[str, str]], width: int) -> bool:

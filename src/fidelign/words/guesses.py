@@ -1,5 +1,6 @@
 """Likely translations that are known before anything is aligned."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,21 @@ class WordList(NamedTuple):
     chance: float
 
 
+class StemList(NamedTuple):
+    """Source and target stems by their hashes, and the chance that each gives the other."""
+
+    source: Places
+    target: Places
+    chances: Scores
+
+    def __repr__(self) -> str:  # NumPy's leaves out the middle
+        data = self.source.tobytes() + self.target.tobytes() + self.chances.tobytes()
+        return f"StemList({hashlib.sha256(data).hexdigest()})"
+
+
+KnownWords = WordList | StemList
+
+
 class Guesses(NamedTuple):
     """A row for each source stem: target stems, padded with -1, and their chances."""
 
@@ -30,7 +46,7 @@ class Guesses(NamedTuple):
     chances: Scores
 
 
-def guess_translations(stems: Stems, lists: Iterable[WordList] = ()) -> Guesses:
+def guess_translations(stems: Stems, lists: Iterable[KnownWords] = ()) -> Guesses:
     """From the stems that both languages share, and from word lists in either direction.
 
     A guess counts for less when one of its stems is much commoner than the other.
@@ -39,11 +55,16 @@ def guess_translations(stems: Stems, lists: Iterable[WordList] = ()) -> Guesses:
     counts = [np.bincount(bags.values, minlength=size) for bags in (stems.source, stems.target)]
     shared = np.flatnonzero(np.minimum(*counts))
     found = [(shared, shared, RECURS[stems.kinds[shared]])]
-    for entries, chance in filter(lambda each: each.entries, lists):
-        first, second = (stems.look_up(side) for side in zip(*entries, strict=True))
-        ways = _listed(stems, counts, first, second), _listed(stems, counts, second, first)
-        source, target, share = max(ways, key=lambda way: way[2].sum())
-        found.append((source, target, chance * share))
+    for each in lists:
+        if isinstance(each, StemList):
+            source, target = stems.numbers(each.source), stems.numbers(each.target)
+            present = np.append(counts[0], 0)[source] * np.append(counts[1], 0)[target] > 0
+            found.append((source[present], target[present], each.chances[present]))
+        elif each.entries:
+            first, second = (stems.look_up(side) for side in zip(*each.entries, strict=True))
+            ways = _listed(stems, counts, first, second), _listed(stems, counts, second, first)
+            source, target, share = max(ways, key=lambda way: way[2].sum())
+            found.append((source, target, each.chance * share))
     source, target, chances = map(np.concatenate, zip(*found, strict=True))
     own, theirs = counts[0][source], counts[1][target]
     chances *= np.minimum(own, theirs) / np.maximum(own, theirs)

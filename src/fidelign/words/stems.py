@@ -46,10 +46,13 @@ class Stems(NamedTuple):
     def look_up(self, phrases: Sequence[str]) -> Ragged:
         """The stems of some other text. One that no sentence has is -1."""
         tokens = _tokens(phrases)
+        return Ragged(self.numbers(tokens.keys).astype(np.int32), offsets(tokens.counts))
+
+    def numbers(self, keys: Places) -> Places:
+        """The stem that has each of these hashes, or -1."""
         order = np.argsort(self.keys)
-        found = np.append(order, -1)[np.searchsorted(self.keys[order], tokens.keys)]
-        known = np.append(self.keys, 0)[found] == tokens.keys
-        return Ragged(np.where(known, found, -1).astype(np.int32), offsets(tokens.counts))
+        found = np.append(order, -1)[np.searchsorted(self.keys[order], keys)]
+        return np.where(np.append(self.keys, 0)[found] == keys, found, -1)
 
 
 class _Tokens(NamedTuple):
@@ -81,6 +84,11 @@ def find_stems(source: Sequence[str], target: Sequence[str]) -> Stems:
         own_pauses = pauses[pause_starts[first] : pause_starts[end]] - ends[first]
         layouts.append(Layout(ends[first : end + 1] - ends[first], places[own], own_pauses))
     return Stems(bags[0], bags[1], (layouts[0], layouts[1]), kinds, keys)
+
+
+def count_stems(texts: Sequence[str]) -> tuple[Places, Places]:
+    """The hashes of the stems, sorted, and how often each occurs."""
+    return np.unique(_tokens(texts).keys, return_counts=True)
 
 
 def _tokens(sentences: Sequence[str]) -> _Tokens:

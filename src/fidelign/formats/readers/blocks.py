@@ -30,6 +30,10 @@ class Blocks:
         if text:
             self._pieces.append(text)
 
+    def has_text(self) -> bool:
+        """Whether the block has more than white space so far."""
+        return not all(map(str.isspace, self._pieces))
+
     def open(self, kind: str, opening: str = "", closing: str = "") -> None:
         """Start some formatting. ``Tag`` lists the kinds."""
         self._count += 1

@@ -17,7 +17,7 @@ from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.classic import gale_church, kernels
 from fidelign.sentences.lattice import Path
 from fidelign.words import lexicon
-from fidelign.words.guesses import WordList, guess_translations
+from fidelign.words.guesses import KnownWords, guess_translations
 from fidelign.words.kernels import MARK
 from fidelign.words.ragged import Ids, Places, expand
 from fidelign.words.stems import find_stems
@@ -64,7 +64,7 @@ def envelope(anchors: Places, rows: int) -> Places:
 class KayRoescheisen:
     """The word pairs are found in all the documents together. A word is a stem."""
 
-    def __init__(self, bitext: Bitext, dictionaries: Sequence[WordList] = ()) -> None:
+    def __init__(self, bitext: Bitext, dictionaries: Sequence[KnownWords] = ()) -> None:
         self._bitext = bitext
         self._stems = stems = find_stems(bitext.source.sentences, bitext.target.sentences)
         self._source, self._target = (

@@ -10,7 +10,7 @@ from fidelign.sentences.evidence.boundaries import Boundaries, classify
 from fidelign.sentences.evidence.lengths import rarity
 from fidelign.sentences.lattice import LONGEST
 from fidelign.words import lexicon
-from fidelign.words.guesses import WordList, guess_translations
+from fidelign.words.guesses import KnownWords, guess_translations
 from fidelign.words.names import sound_alikes
 from fidelign.words.ragged import Places, Ragged, Scores
 from fidelign.words.stems import Layout, find_stems
@@ -30,7 +30,7 @@ class Side:
 class Clues:
     """The sentences as arrays, and the first guesses at what their words mean."""
 
-    def __init__(self, bitext: Bitext, lists: Iterable[WordList] = ()) -> None:
+    def __init__(self, bitext: Bitext, lists: Iterable[KnownWords] = ()) -> None:
         self.bitext = bitext
         self.stems = stems = find_stems(bitext.source.sentences, bitext.target.sentences)
         names = sound_alikes(bitext.source.sentences, bitext.target.sentences)

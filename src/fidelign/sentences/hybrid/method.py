@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
+from fidelign.core.alignment import Relatedness
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.hybrid import relatedness, rescoring
 from fidelign.sentences.hybrid.clues import Clues
@@ -12,7 +13,7 @@ from fidelign.sentences.hybrid.confidence import calibrated
 from fidelign.sentences.hybrid.passes import Stage, passes
 from fidelign.sentences.hybrid.weights import Tuning, shipped
 from fidelign.sentences.lattice import Path
-from fidelign.words.guesses import WordList
+from fidelign.words.guesses import KnownWords, WordList
 
 if TYPE_CHECKING:
     from fidelign.encoder.model import Encoder
@@ -23,20 +24,19 @@ _SECOND_CHANCE = 3.0  # log-odds asked of a second attempt, since it gives luck 
 
 def align(
     bitext: Bitext,
-    lists: Sequence[WordList],
+    lists: Sequence[KnownWords],
     encoder: "Encoder | None",
-    assume_related: bool,
     pool: Executor,
-) -> list[Path | None]:
-    """Each pair's beads, or None if its documents are unrelated."""
+) -> list[tuple[Path, Relatedness]]:
+    """Each pair's beads, and whether its documents are related."""
     tuning = shipped()
 
-    def attempt(bitext: Bitext, start: Sequence[Path] = ()) -> list[tuple[Path, float]]:
+    def attempt(bitext: Bitext, start: Sequence[Path] = ()) -> list[tuple[Path, Relatedness]]:
         [(_, last)] = deque(stages(bitext, lists, tuning, pool, encoder, start), maxlen=1)
-        return list(zip(last.paths, relatedness.log_odds(last), strict=True))
+        return list(zip(last.paths, relatedness.judge(last), strict=True))
 
     found = attempt(bitext)
-    failed = [pair for pair, (_, odds) in enumerate(found) if odds < 0]
+    failed = [pair for pair, (_, related) in enumerate(found) if related.odds < 0]
     if failed and not encoder:
         from fidelign.sentences.classic.kay_roescheisen import KayRoescheisen
 
@@ -44,23 +44,18 @@ def align(
         # Kay and Röscheisen's method needs neither, and so can give the passes a start.
         rest = bitext.only(failed)
         start = list(map(KayRoescheisen(rest).align, range(len(rest))))
-        for number, (path, odds) in enumerate(attempt(rest, start)):
-            if odds > _SECOND_CHANCE:
+        for number, (path, related) in enumerate(attempt(rest, start)):
+            if related.odds > _SECOND_CHANCE:
                 shift = (bitext.corners(failed[number]) - rest.corners(number))[0].repeat(2)
-                found[failed[number]] = Path(path.beads + shift, path.values), odds
+                found[failed[number]] = Path(path.beads + shift, path.values), related
 
     weights = tuning.encoded_confidence if encoder else tuning.shortlist_confidence
-    return [
-        calibrated(path, weights)
-        if odds >= 0 or assume_related or bitext.is_anchored(pair)
-        else None
-        for pair, (path, odds) in enumerate(found)
-    ]
+    return [(calibrated(path, weights), related) for path, related in found]
 
 
 def stages(
     bitext: Bitext,
-    lists: Iterable[WordList],
+    lists: Iterable[KnownWords],
     tuning: Tuning,
     pool: Executor,
     encoder: "Encoder | None" = None,

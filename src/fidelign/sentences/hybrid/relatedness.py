@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from fidelign.core.alignment import Relatedness
 from fidelign.sentences.hybrid.passes import Stage
 from fidelign.sentences.lattice import Path, two_sided
 
@@ -15,12 +16,13 @@ from fidelign.sentences.lattice import Path, two_sided
 _BIAS, _LINKS, _CONFIDENCE, _SIZE = 3.5, 35.0, 1.15, -2.9
 _SURE = 0.97  # a mean confidence that no unrelated pair came near
 _TOO_SHORT = 8  # sentences: fewer cannot show that they are unrelated
+_PRESUMED = 10.0  # the log-odds in both those cases
 _LONG = 1000  # sentences, from which more length brings no firmer links
 _ENOUGH = 50  # beads. Fewer than this, and than a quarter of the sentences, may be chance
 
 
-def log_odds(stage: Stage) -> list[float]:
-    """For each pair, that it is a translation."""
+def judge(stage: Stage) -> list[Relatedness]:
+    """Each pair's."""
     bitext, stems = stage.scorer.clues.bitext, stage.scorer.clues.stems
     # A sentence's links count as the root of its number of stems, so its size does too.
     source, target = (np.cumsum(np.sqrt(np.diff(bags.starts, prepend=1) + 1)) for bags in stems[:2])
@@ -32,17 +34,17 @@ def log_odds(stage: Stage) -> list[float]:
             links = chances @ reading.details["links"][likely]
             totals[reading.pair] += links, chances @ sizes.ravel(), chances.sum()
     return [
-        _log_odds(path, np.ptp(bitext.corners(pair), 0).min(), *own)
+        _judge(path, np.ptp(bitext.corners(pair), 0).min(), *own)
         for pair, (path, own) in enumerate(zip(stage.paths, totals, strict=True))
     ]
 
 
-def _log_odds(path: Path, shorter: int, links: float, size: float, beads: float) -> float:
+def _judge(path: Path, shorter: int, links: float, size: float, beads: float) -> Relatedness:
     """``shorter`` counts the sentences of the shorter side. Few beads for that count for less."""
     chances = path.values[two_sided(path.beads)]
     confidence = float(chances.sum()) / max(len(chances), min(shorter / 4, _ENOUGH), 1)
-    if shorter < _TOO_SHORT or confidence > _SURE:
-        return math.inf
-    firmness = links / max(size, 1) * beads / (beads + math.sqrt(shorter) / 3)
+    firmness = float(links / max(size, 1) * beads / max(beads + math.sqrt(shorter) / 3, 1e-9))
     doubt, length = math.log(1.01 - confidence), math.log(min(shorter, _LONG) + 1)
-    return _BIAS + _LINKS * firmness - _CONFIDENCE * doubt + _SIZE * length
+    odds = _BIAS + _LINKS * firmness - _CONFIDENCE * doubt + _SIZE * length
+    cannot_tell = shorter < _TOO_SHORT or confidence > _SURE
+    return Relatedness(max(odds, _PRESUMED) if cannot_tell else odds, firmness)

@@ -1,0 +1,111 @@
+"""The formats of documents, by file ending and by media type."""
+
+import re
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from fidelign.core.content import Content
+from fidelign.core.errors import InputError
+from fidelign.formats.plain import open_bytes
+
+LARGEST = 1 << 30  # bytes of one document, unpacked
+
+
+class Reader(NamedTuple):
+    """A format. Its module in this package has a function ``read_<module>``."""
+
+    module: str
+    endings: str
+    media_types: str
+
+
+_OFFICE, _ZIP = "application/vnd.", b"PK\x03\x04"
+_READERS = [
+    Reader("html", "html htm xhtml shtml", "text/html application/xhtml+xml"),
+    Reader("pdf", "pdf", "application/pdf"),
+    Reader(
+        "docx",
+        "docx docm dotx",
+        f"{_OFFICE}openxmlformats-officedocument.wordprocessingml.document",
+    ),
+    Reader("odt", "odt ott", f"{_OFFICE}oasis.opendocument.text"),
+    Reader("epub", "epub", "application/epub+zip"),
+    Reader("markdown", "md markdown", "text/markdown"),
+    Reader("subtitles", "srt vtt", "text/vtt application/x-subrip"),
+    Reader("text", "txt text", "text/plain"),
+]
+_BY_ENDING = {ending: reader.module for reader in _READERS for ending in reader.endings.split()}
+_BY_TYPE = {kind: reader.module for reader in _READERS for kind in reader.media_types.split()}
+_NO_DOCUMENT = re.compile(
+    "7z|avif|bmp|css|db|dll|eot|exe|gif|ico|inv|jar|jpe?g|js|jsonl?|map|mov|mp[34]|ogg|otf|png|pyc?"
+    "|dia|eps|psd|svg|tar|tiff?|ttf|wav|web[mp]|woff2?|x[bp]m|xcf|zip"
+    "|beads|ladder|tmx|xlf|xliff|xlsx"
+)
+_OLDER = ("doc", "rtf", "pages", "wpd", "ppt", "pptx", "odp")
+_PAGE = re.compile(
+    rb"\W{0,8}\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype\s+html|html)", re.I | re.S
+)
+_CUES = re.compile(rb"\W{0,8}(?:WEBVTT|1\s+\d+:\d\d:\d\d,\d+ --> )")
+
+
+def format_of(name: str, media_type: str = "") -> str | None:
+    """By the media type, or else by the last ending that says it. None if it is no document.
+
+    >>> [format_of(name) for name in ("a.PDF", "a.html.fr", "a.txt.gz", "a.de", "a.png")]
+    ['pdf', 'html', 'text', '', None]
+    """
+    endings = name.lower().rpartition("/")[2].partition("?")[0].removesuffix(".gz").split(".")[1:]
+    named = next((_BY_ENDING[ending] for ending in endings[::-1][:3] if ending in _BY_ENDING), "")
+    if media_type:
+        stated = _BY_TYPE.get(media_type)
+        return (named or stated) if stated in (None, "text") else stated
+    if endings and _NO_DOCUMENT.fullmatch(endings[-1]):
+        return None
+    return "older" if endings and endings[-1] in _OLDER else named
+
+
+def load(path: Path) -> bytes:
+    """A document's bytes."""
+    with open_bytes(path) as stream:
+        data = b"" if (large := path.stat().st_size > LARGEST) else stream.read(LARGEST + 1)
+    if large or len(data) > LARGEST:
+        raise InputError(f"{path} is larger than {LARGEST >> 30} GB. Split it")
+    return data
+
+
+def read_content(
+    data: bytes, name: str, named: str, lines: bool = False, charset: str | None = None
+) -> Content:
+    """Read a document in the format that ``format_of`` named, or else that its start shows."""
+    if not data or data.isspace():
+        raise InputError(f"{name} is empty")
+    if named == "older":
+        raise InputError(f"{name} is in a format that is not read. Save it as DOCX, ODT or PDF")
+    module = _checked(data, name, named)
+    if lines and module != "text":
+        raise InputError(f"{name} is {module}, and --lines is for plain text. Leave it out")
+    reader = "read_sentence_lines" if lines else f"read_{module}"
+    more = [charset] if module == "html" else []
+    content: Content = getattr(import_module(f"{__package__}.{module}"), reader)(data, name, *more)
+    if not any(block.text for block in content.blocks):
+        raise InputError(f"{name} has no text")
+    return content
+
+
+def _checked(data: bytes, name: str, named: str) -> str:
+    """A file's name and its start must agree."""
+    head = data[:1024]
+    seen = "html" if _PAGE.match(head) else "subtitles" if _CUES.match(head) else ""
+    seen = "pdf" if head.startswith(b"%PDF-") else seen
+    if head.startswith(_ZIP):
+        if named in ("docx", "odt", "epub"):
+            return named
+        seen = next((each.module for each in _READERS if each.media_types.encode() in head), "")
+        seen = seen or ("docx" if b"word/document.xml" in data[-65536:] else "")
+    if not named or seen in ("", named) or (named, seen) == ("markdown", "html"):
+        return named or seen or "text"
+    if named == "text" and seen in ("html", "subtitles"):
+        return seen
+    ending = next(each.endings.split()[0] for each in _READERS if each.module == seen)
+    raise InputError(f"{name} is named as {named} but holds {seen}. Give it the ending .{ending}")

@@ -1,0 +1,67 @@
+"""Plain text: running, or with a sentence on each line."""
+
+import re
+from collections import Counter
+
+from fidelign.core.content import Block, Content
+from fidelign.formats.plain import decode, lines_of, with_newlines
+from fidelign.text.paragraphs import find_paragraphs
+
+_BULLET = re.compile(r"[*+•◦▪]\s+")
+_RULE = re.compile(r"\s*[-=_~+|─━]{4,}\s*")
+_NUMBERED = re.compile(r"\s*(\d{1,9})\.?(?:\t|\s*$)")
+_LEAST_NUMBERED = 5  # lines
+_LEAST_PAGES = 3
+
+
+def read_text(data: bytes, name: str) -> Content:
+    """Paragraphs and list items, without rules, line numbers and what every page repeats."""
+    lines = _lines(data, name)
+    for at in _running_lines(lines):
+        lines[at] = "\f"
+    numbers = [at for at, line in enumerate(lines) if line != "\f"]
+    blocks = []
+    for at, text in find_paragraphs(
+        ["" if _RULE.fullmatch(lines[n]) else lines[n] for n in numbers]
+    ):
+        bullet, place = _BULLET.match(text), f"line {numbers[at] + 1}"
+        blocks.append(
+            Block(text[bullet.end() :], "item", place) if bullet else Block(text, place=place)
+        )
+    return Content(blocks)
+
+
+def read_sentence_lines(data: bytes, name: str) -> Content:
+    """A block for each line, blank or not. hunalign's paragraph mark, ``<p>``, counts as blank."""
+    lines = map(str.strip, _lines(data, name))
+    return Content([Block("" if line == "<p>" else line) for line in lines])
+
+
+def _lines(data: bytes, name: str) -> list[str]:
+    """Numbers that only count the lines would look like anchors, and are removed."""
+    lines = lines_of(with_newlines(decode(data, name)))
+    previous, bare = None, []
+    for line in lines:
+        found = _NUMBERED.match(line)
+        if line.strip() and not (found and previous in (None, int(found[1]) - 1)):
+            return lines
+        previous = int(found[1]) if found else previous
+        bare.append(line[found.end() :] if found else line)
+    return bare if sum(map(bool, bare)) >= _LEAST_NUMBERED else lines
+
+
+def _running_lines(lines: list[str]) -> list[int]:
+    """Around form feeds: the lines that recur there but for their digits, and the blank ones."""
+    edges = []
+    for feed in (at for at, line in enumerate(lines) if line.startswith("\f")):
+        before = range(feed - 1, max(feed - 7, -1), -1)
+        edges += [before, range(feed, min(feed + 6, len(lines)))]
+    shapes = {at: re.sub(r"\d+", "0", " ".join(lines[at].split())) for edge in edges for at in edge}
+    counts = Counter(shapes.values())
+    running = []
+    for edge in edges if len(edges) >= 2 * _LEAST_PAGES else ():
+        for at in edge:
+            if shapes[at] and counts[shapes[at]] < max(_LEAST_PAGES, len(edges) // 20):
+                break
+            running.append(at)
+    return running

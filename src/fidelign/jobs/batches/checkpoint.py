@@ -1,0 +1,91 @@
+"""The results of finished shards, in one SQLite file. A shard is there whole or not at all."""
+
+import json
+import sqlite3
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fidelign.core.errors import FidelignError, OutputError
+
+_APPLICATION = 0x46444C42  # marks the file as a checkpoint
+_VERSION = 1
+
+
+class Result(NamedTuple):
+    """What came of one item: a little that is kept in memory, and the number of the rest."""
+
+    facts: dict[str, Any]
+    body: int
+
+
+class Checkpoint:
+    """With no path, a temporary file that goes with this object."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._name = path or "a temporary file"
+        with self._explained():
+            self._store = store = sqlite3.connect(path or "", check_same_thread=False)
+            weakref.finalize(self, store.close)
+            marks = [
+                store.execute(f"pragma {n}").fetchone()[0]
+                for n in ("application_id", "user_version")
+            ]
+            if store.execute("select 1 from sqlite_schema").fetchone():
+                if marks != [_APPLICATION, _VERSION]:
+                    raise OutputError(
+                        f"{path} is not a checkpoint of this release. Name a new file"
+                    )
+                return
+            store.executescript(
+                f"begin; pragma application_id = {_APPLICATION}; pragma user_version = {_VERSION};"
+                "create table if not exists results (number integer primary key,"
+                " shard blob, item integer, facts text, body blob, unique (shard, item));"
+                "commit"
+            )
+
+    def get(self, shard: bytes) -> list[Result]:
+        """A shard's results. There are none unless it is finished."""
+        query = "select facts, number from results where shard = ? order by item"
+        with self._explained():
+            return [
+                Result(json.loads(facts), n) for facts, n in self._store.execute(query, [shard])
+            ]
+
+    def put(self, shard: bytes, results: Sequence[tuple[dict[str, Any], bytes]]) -> list[Result]:
+        """Keep a shard's facts and bodies."""
+        rows = [(shard, n, json.dumps(facts), body) for n, (facts, body) in enumerate(results)]
+        with self._explained(), self._store:
+            self._store.executemany("insert or ignore into results values (null, ?, ?, ?, ?)", rows)
+        return self.get(shard)
+
+    def body(self, number: int) -> bytes:
+        """The rest of a result."""
+        with self._explained():
+            found = self._store.execute("select body from results where number = ?", [number])
+            return bytes(found.fetchone()[0])
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise OutputError(f"cannot keep finished work in {self._name}: {error}") from None
+
+
+@contextmanager
+def checkpoint_for(output: Path | None, given: Path | None) -> Iterator[Path | None]:
+    """The given path, or else one beside the output, which stays only if a rerun can use it."""
+    if given or not output or not output.parent.is_dir() or output.is_char_device():
+        yield given
+        return
+    path = output.resolve().with_name(f".{output.resolve().name[:80]}.checkpoint")
+    try:
+        yield None if output.is_fifo() else path
+    except FidelignError as error:
+        if not isinstance(error.__cause__, OSError):  # a full disk can be mended
+            path.unlink(missing_ok=True)
+        raise
+    path.unlink(missing_ok=True)

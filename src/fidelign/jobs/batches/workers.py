@@ -1,0 +1,67 @@
+"""The processes that run shards: a local pool, or a Dask cluster's workers."""
+
+import gc
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor
+from typing import NamedTuple
+
+from fidelign.core.errors import InputError
+from fidelign.core.extras import require
+from fidelign.core.progress import log
+
+_PATIENCE = 10  # seconds to wait for a scheduler
+
+
+class Workers(NamedTuple):
+    """An executor, how many shards it runs at once, what it raises when a worker dies, its end."""
+
+    executor: Executor
+    size: int
+    death: type[BaseException]
+    close: Callable[[], object]
+
+
+def local_workers(count: int) -> Workers:
+    """Fresh processes that, unlike the standard library's, do not run the caller's script again."""
+    import loky
+
+    pool = loky.ProcessPoolExecutor(
+        count,
+        initializer=_start,
+        initargs=(os.getpid(), log.getEffectiveLevel()),
+        env={"OPENBLAS_NUM_THREADS": "1"},
+    )
+    return Workers(pool, count, BrokenExecutor, lambda: pool.shutdown(kill_workers=True))
+
+
+def cluster_workers(address: str) -> Workers:
+    """Those of a Dask scheduler. They need Fidelign, and no access to the files."""
+    require("--scheduler", "cluster", "distributed")
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, timeout=_PATIENCE, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+    if not (count := sum(client.nthreads().values())):
+        log.info(f"waiting for a worker to join {address}")
+        client.wait_for_workers(1)
+    return Workers(client.get_executor(pure=False), max(count, 2), KilledWorker, client.close)
+
+
+def _start(parent: int, level: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)  # the run was killed
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(200_000)
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(level)
+    threading.Thread(target=watch, daemon=True).start()
