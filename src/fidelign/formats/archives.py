@@ -2,36 +2,35 @@
 
 import io
 import lzma
+import posixpath
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from urllib.parse import unquote
 
 from fidelign.core.errors import InputError
+from fidelign.formats.signatures import OLE, other_kind
+from fidelign.formats.xml import Element, parse_xml
 
 MOST_MEMBERS = 50_000
 MOST_BYTES = 500_000_000  # in the members that are read, unpacked
 MOST_GROWTH = 200  # times the archive's size; a document's XML packs about 20 to 1
 _ANY_GROWTH = 20_000_000  # bytes
 
-OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_KINDS = {
-    b"PK\x03\x04": "a ZIP archive",
-    b"\x1f\x8b": "a gzip file without .gz in its name",
-    b"%PDF-": "a PDF file",
-    b"{\\rtf": "an RTF file",
-    OLE: "an old binary Office file",
-}
 _DAMAGE = zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, OSError
 _UNSUPPORTED = NotImplementedError, ValueError, OverflowError
 
 
-def other_kind(data: bytes) -> str | None:
-    """What a file is by its first bytes, if it is empty or a well-known kind other than text."""
-    if not data or data.isspace():
-        return "empty"
-    return next((kind for start, kind in _KINDS.items() if data.startswith(start)), None)
+def member_at(origin: str, address: str) -> str:
+    """The member that an address in the member ``origin`` means.
+
+    >>> member_at("OEBPS/content.opf", "../text/a%20b.xhtml")
+    'text/a b.xhtml'
+    """
+    path = posixpath.join(posixpath.dirname(origin), unquote(address.partition("#")[0]))
+    return posixpath.normpath(path).lstrip("/")
 
 
 def encrypted(name: str) -> InputError:
@@ -76,6 +75,10 @@ class Archive:
         self._admit(found)
         with self._explained(), self._zip.open(found) as stream:
             return stream.read(found.file_size + 1)
+
+    def parse(self, member: str) -> Element:
+        """The root of a member that is XML."""
+        return parse_xml(self.read(member), f"{self.name}, {member}")
 
     def check(self) -> None:
         """Make sure that all members are whole and within the limits, for another reader."""

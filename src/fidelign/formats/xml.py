@@ -12,8 +12,8 @@ from typing import Any
 from lxml import etree
 
 from fidelign.core.errors import InputError
-from fidelign.formats.archives import other_kind
 from fidelign.formats.plain import open_bytes
+from fidelign.formats.signatures import other_kind
 
 Element = etree._Element
 XML = "{http://www.w3.org/XML/1998/namespace}"
@@ -26,6 +26,7 @@ _SAFE: dict[str, Any] = {
     "huge_tree": False,
     "remove_comments": True,
     "remove_pis": True,
+    "collect_ids": False,
 }
 _CHUNK = 1 << 16  # bytes, whose tree fits in the processor's cache
 _CAUSES = {
@@ -78,7 +79,8 @@ def local_name(name: object) -> str:
 
 def escape(text: str) -> str:
     """Text as an element's content. A control character that XML forbids becomes a space."""
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    if "&" in text or "<" in text or ">" in text:
+        text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return text if text.isprintable() else FORBIDDEN.sub(" ", text).replace("\r", "&#13;")
 
 

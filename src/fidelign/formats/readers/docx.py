@@ -1,0 +1,262 @@
+"""Word documents, in transitional or strict Office Open XML."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from fidelign.core.content import Content, Kind
+from fidelign.core.errors import InputError
+from fidelign.core.progress import log
+from fidelign.formats.archives import Archive, member_at
+from fidelign.formats.readers.runs import (
+    MONOSPACED,
+    Format,
+    Look,
+    Paragraph,
+    Style,
+    Styles,
+    is_contents,
+    run_formats,
+    settle_kind,
+    to_blocks,
+)
+from fidelign.formats.xml import Element, local_name
+
+_SWITCHES = {"b": "bold", "i": "italic", "u": "underline", "highlight": "mark", "vanish": "hidden"}
+_SWITCHES |= {"strike": "strike", "color": "styled", "smallCaps": "styled", "caps": "styled"}
+_OFF = "0", "false", "off", "none", "auto"
+_CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "\u2011"}
+_UNSEEN = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "tblPr", "tblGrid", "tcPr", "sectPr"}
+_GENERATED = re.compile(r"\s*(?:TOC|INDEX|PAGE|NUMPAGES|SECTIONPAGES)\b", re.I)
+_LINK = re.compile(r'\s*HYPERLINK\s+(\\l\s+)?"?([^"]*)', re.I)
+
+
+def read_docx(data: bytes, name: str) -> Content:
+    """The body with all changes accepted, then its notes in the order of their marks."""
+    archive = Archive(data, name, "DOCX")
+    main = _Part(archive, "").related.get("officeDocument", "word/document.xml")
+    part = _Part(archive, main)
+    root = part.parse()
+    if local_name(root.tag) != "document":
+        raise InputError(f"{name} holds a {local_name(root.tag)}, not a Word document")
+    reader = _Reader(part, str(root.tag).removesuffix("document"))
+    reader.read(root, "paragraph")
+    reader.read_notes()
+    return Content(to_blocks(reader.paragraphs))
+
+
+class _Part:
+    """A member of the package, with the members and the addresses that it refers to."""
+
+    def __init__(self, archive: Archive, member: str) -> None:
+        self.archive, self.member = archive, member
+        self.related: dict[str, str] = {}
+        self.addresses: dict[str | None, str] = {}
+        folder, file = posixpath.split(member)
+        listing = posixpath.join(folder, "_rels", f"{file}.rels")
+        for each in archive.parse(listing) if listing in archive else ():
+            target = self.addresses[each.get("Id")] = each.get("Target", "")
+            self.related[each.get("Type", "").rpartition("/")[2]] = member_at(member, target)
+
+    def parse(self) -> Element:
+        return self.archive.parse(self.member)
+
+    def find(self, kind: str) -> "_Part | None":
+        """Such as the styles or the footnotes."""
+        member = self.related.get(kind, f"word/{kind}.xml")
+        return _Part(self.archive, member) if member in self.archive else None
+
+
+@dataclass
+class _Field:
+    """A field's code comes first, and then its result, which may span paragraphs."""
+
+    code: str = ""
+    has_result: bool = False
+
+
+class _Reader:
+    def __init__(self, part: _Part, w: str) -> None:
+        self.paragraphs: list[Paragraph] = []
+        self._part, self._w = part, w
+        self._styles = Styles(dict(self._read_styles(part.find("styles"))))
+        self._marks: dict[tuple[str, str | None], None] = {}
+        self._fields: list[_Field] = []
+        self._fields_close = True
+        self._joins = False  # whether the last paragraph goes on in the next
+
+    def read(self, root: Element, kind: Kind) -> None:
+        """A body or a note."""
+        ends = [each.get(f"{self._w}fldCharType") for each in root.iter(f"{self._w}fldChar")]
+        self._fields_close, self._joins = ends.count("begin") == ends.count("end"), False
+        self._blocks(root, kind)
+
+    def read_notes(self) -> None:
+        """Those whose marks have been seen."""
+        notes: dict[tuple[str, str | None], tuple[_Part, Element]] = {}
+        for kind in {kind for kind, _ in self._marks}:
+            if part := self._part.find(f"{kind}s"):
+                notes |= {(kind, note.get(f"{self._w}id")): (part, note) for note in part.parse()}
+        for mark in [mark for mark in self._marks if mark in notes]:
+            self._part, note = notes[mark]
+            self.read(note, "footnote")
+
+    def _read_styles(self, part: _Part | None) -> Iterator[tuple[str, Style]]:
+        for style in part.parse().iterchildren(f"{self._w}style") if part else ():
+            name, parent = self._value(style, "name") or "", self._value(style, "basedOn")
+            kind = self._kind(style.find(f"{self._w}pPr"))
+            look = self._look(style.find(f"{self._w}rPr"))
+            yield style.get(f"{self._w}styleId", ""), Style(name, parent, look, kind)
+
+    def _value(self, parent: Element | None, name: str) -> str | None:
+        child = None if parent is None else next(parent.iterchildren(self._w + name), None)
+        return None if child is None else child.get(f"{self._w}val", "")
+
+    def _kind(self, properties: Element | None) -> Kind | None:
+        """Outline level 9 is body text, and list 0 is no list."""
+        if properties is None:
+            return None
+        level = self._value(properties, "outlineLvl")
+        listed = self._value(properties.find(f"{self._w}numPr"), "numId")
+        if level not in (None, "9"):
+            return "heading"
+        return "item" if listed not in (None, "0") else "paragraph" if level else None
+
+    def _look(self, properties: Element | None) -> dict[str, bool]:
+        look = {}
+        for each in () if properties is None else properties:
+            name, value = local_name(each.tag), each.get(f"{self._w}val")
+            if name in _SWITCHES:
+                look[_SWITCHES[name]] = value not in _OFF
+            elif name == "vertAlign":
+                look |= {kind: value == kind for kind in ("superscript", "subscript")}
+            elif name == "rFonts" and (font := each.get(f"{self._w}ascii")):
+                look["code"] = bool(MONOSPACED.search(font))
+        return look
+
+    def _children(self, parent: Element) -> Iterator[tuple[str, Element]]:
+        """Those that are seen, with one of each set of alternatives."""
+        for child in parent:
+            name = local_name(child.tag)
+            if name == "AlternateContent" and len(child):
+                with_text = (each for each in child if each.find(f".//{self._w}t") is not None)
+                yield from self._children(next(with_text, child[0]))
+            elif name not in _UNSEEN:
+                yield name, child
+
+    def _blocks(self, parent: Element, kind: Kind) -> None:
+        w = self._w
+        for name, child in self._children(parent):
+            if name == "p":
+                self._paragraph(child, kind)
+            elif name == "tc":
+                self._joins = False
+                self._blocks(child, "footnote" if kind == "footnote" else "cell")
+                self._joins = False
+            elif name == "altChunk":
+                log.warning(
+                    f"{self._part.archive.name} has an imported part, which is not read. "
+                    "Open the file in Word and save it again"
+                )
+            elif name == "sdt":
+                gallery = self._value(child.find(f"{w}sdtPr/{w}docPartObj"), "docPartGallery")
+                if gallery != "Table of Contents":
+                    self._blocks(child, kind)
+            elif name != "tr" or child.find(f"{w}trPr/{w}del") is None:
+                self._blocks(child, kind)
+
+    def _paragraph(self, element: Element, outer: Kind) -> None:
+        w = self._w
+        properties = element.find(f"{w}pPr")
+        style = self._styles[self._value(properties, "pStyle")]
+        own = self._kind(properties)
+        if own is None or (own == "item" and style.kind in ("heading", "code")):
+            own = style.kind
+        if not self._joins:
+            self.paragraphs.append(Paragraph())
+        paragraph, boxes = self.paragraphs[-1], list[Element]()
+        paragraph.kind = settle_kind(own, outer)
+        self._inline(element, paragraph, style.look, [], boxes)
+        if is_contents(style):
+            paragraph.runs.clear()
+        if not self._fields_close:
+            self._fields.clear()
+        self._joins = False
+        for box in boxes:
+            self._blocks(box, "paragraph")
+        if properties is not None and not boxes:  # a deleted paragraph mark, or a drop capital
+            frame = properties.find(f"{w}framePr")
+            capital = frame is not None and frame.get(f"{w}dropCap", "none") != "none"
+            self._joins = capital or properties.find(f"{w}rPr/{w}del") is not None
+
+    def _inline(
+        self,
+        parent: Element,
+        into: Paragraph,
+        base: Look,
+        links: list[Format],
+        boxes: list[Element],
+    ) -> None:
+        for name, child in self._children(parent):
+            if name == "r":
+                self._run(child, into, base, links, boxes)
+            elif name == "hyperlink":
+                given = {local_name(key): value for key, value in child.items()}
+                address = self._part.addresses.get(given.get("id"), "")
+                address += f"#{given['anchor']}" if "anchor" in given else ""
+                self._inline(child, into, base, [("link", address)], boxes)
+            elif name == "fldSimple":
+                self._fields.append(_Field(child.get(f"{self._w}instr", ""), has_result=True))
+                self._inline(child, into, base, links, boxes)
+                del self._fields[-1:]
+            elif name != "sdt" or child.find(f"{self._w}sdtPr/{self._w}showingPlcHdr") is None:
+                self._inline(child, into, base, links, boxes)
+
+    def _run(
+        self, run: Element, into: Paragraph, base: Look, links: list[Format], boxes: list[Element]
+    ) -> None:
+        properties = next(run.iterchildren(f"{self._w}rPr"), None)
+        style = self._styles[self._value(properties, "rStyle")]
+        look = {**style.look, **self._look(properties)}
+        hidden = look.get("hidden", base.get("hidden"))
+        for field in self._fields:
+            if found := _LINK.match(field.code):
+                links = [("link", "#" * bool(found[1]) + found[2].strip())]
+        formats = run_formats(style, look, base, links)
+        for name, child in self._children(run):
+            if name == "fldChar":
+                self._turn_field(child.get(f"{self._w}fldCharType"))
+            elif name == "instrText" and self._fields:
+                self._fields[-1].code += child.text or ""
+            elif hidden or any(not f.has_result or _GENERATED.match(f.code) for f in self._fields):
+                continue
+            elif name == "t":
+                into.add(child.text, formats)
+            elif name in _CHARACTERS or (name == "br" and child.get(f"{self._w}type") == "page"):
+                into.add(_CHARACTERS.get(name, " "), formats)
+            elif name in ("br", "cr"):
+                into.mark("break")
+            elif name in ("footnoteReference", "endnoteReference"):
+                self._marks[name.removesuffix("Reference"), child.get(f"{self._w}id")] = None
+                into.mark("footnote")
+                hidden = child.get(f"{self._w}customMarkFollows", "0") not in _OFF
+            elif name == "ruby":
+                self._inline(child, into, base, links, boxes)
+            elif name in ("drawing", "pict", "object", "sym"):
+                inside = list(self._boxes(child))
+                boxes += inside
+                if not inside:
+                    into.mark("symbol" if name == "sym" else "image")
+
+    def _turn_field(self, point: str | None) -> None:
+        if point == "begin":
+            self._fields.append(_Field())
+        elif self._fields and point == "separate":
+            self._fields[-1].has_result = True
+        elif self._fields:
+            self._fields.pop()
+
+    def _boxes(self, drawing: Element) -> Iterator[Element]:
+        for name, child in self._children(drawing):
+            yield from [child] if name == "txbxContent" else self._boxes(child)
