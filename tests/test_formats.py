@@ -68,6 +68,12 @@ def test_encodings_and_line_ends(tmp_path, example, encoding, newline):
         "My corpus\n\nde\ten-GB\tnote\n" + ROWS,
         "My corpus\t\t\n\t\t\nGerman\tEnglish\t\n" + ROWS,
         "My corpus\t\n\t\n" + ROWS,
+        "Source\tTarget\nde\ten\n" + ROWS,
+        "German\tEnglish\nSource text\tTarget text\n" + ROWS,
+        "Exported\t31 January\n\nDeutsch\tEnglisch\n" + ROWS,
+        "Source\tEnglish\n" + ROWS.replace("\n", "\nSource\tEnglish\n", 1),
+        "source （de）\ttarget （en）\tconfidence\n\t\t(0 to 1)\n" + ROWS,
+        "ID\tde\ten\n" + "".join(f"a1\t{source}\t{target}\n" for source, target in PAIRS),
         ROWS.replace("\n", "\t0.9\tchecked\n"),
         "".join(f"\t{n}\t{source}\t{target}\n" for n, (source, target) in enumerate(PAIRS)),
         "note\tTarget\tSource\n" + "".join(f"ok\t{target}\t{source}\n" for source, target in PAIRS),
@@ -94,6 +100,7 @@ def test_a_spreadsheet_s_quoting(tmp_path, quoting, separator):
         [('"Komm her.', '"Come here.'), ("Sofort.", "At once."), ('Bitte."', 'Please."')],
         [('"Komm her.', "Come here."), ('Bitte."', "Please.")],
         [("No", "No"), ("Sí", "Yes")],
+        [("Sprache", "Language"), ("Deutsch", "English"), ("es", "it")],
     ],
 )
 def test_our_own_tables_are_never_mistaken_for_a_spreadsheet_s(tmp_path, pairs):

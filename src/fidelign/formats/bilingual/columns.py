@@ -1,6 +1,5 @@
 """A table's rows as a corpus, and the header of the tables that are written."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +15,6 @@ from fidelign.formats.rows import Row
 
 TOP = 20  # rows that may be empty, titles or a header
 _HEAD = 10_000  # rows that show which columns hold text
-_SCORE = re.compile(r"[01][.,]\d+|[01]?")
 
 
 class Top(NamedTuple):
@@ -54,30 +52,30 @@ def read_columns(
     named = {plain_name(cell): n for cells in top.header for n, cell in enumerate(cells)}
     extra = {detail: named[detail] for detail in DETAILS if detail in named}
     last = max(source, target)
-    score = extra.get("confidence") if top.header else _score_column(body, last + 1)
+    score = extra.pop("confidence", None) if top.header else _score_column(body, last + 1)
 
     def whole() -> Iterator[list[str]]:
         for number, cells in chain(head, rows):
             if len(cells) > last:
-                if any(cells) and cells not in top.header:  # joined files repeat it
+                if (cells[source] or cells[target]) and cells not in top.header:  # or repeats it
                     yield cells
             elif short and any(cells):
                 raise InputError(f"{name}, line {number}: {short}")
 
-    def unit(cells: list[str]) -> Unit:
-        found = {detail: cells[n] for detail, n in extra.items() if n < len(cells)}
-        return with_details(Unit(Segment(cells[source]), Segment(cells[target])), found)
+    def confidence(cells: list[str]) -> float | None:
+        if score is None or score >= len(cells) or not cells[score]:
+            return None
+        if (value := read_confidence(cells[score])) is None:
+            left_out["confidences that are not from 0 to 1; their pairs are kept"] += 1
+        return value
 
-    if extra.keys() - {"confidence"}:
+    def unit(cells: list[str]) -> Unit:
+        plain = Unit(Segment(cells[source]), Segment(cells[target]), confidence(cells))
+        return with_details(plain, {name: cells[n] for name, n in extra.items() if n < len(cells)})
+
+    if extra:
         return Corpus(map(unit, whole()), languages, left_out=left_out)
-    pairs = (
-        SentencePair(
-            cells[source],
-            cells[target],
-            None if score is None or score >= len(cells) else read_confidence(cells[score]),
-        )
-        for cells in whole()
-    )
+    pairs = (SentencePair(cells[source], cells[target], confidence(cells)) for cells in whole())
     return replace(Corpus.of_pairs(pairs, languages), left_out=left_out)
 
 
@@ -117,6 +115,10 @@ def _headings(cells: list[str], wanted: Languages | None) -> list[Heading]:
         Heading() if is_numbering(cell) and standard(cell) not in given else heading
         for cell, heading in zip(cells, headings, strict=True)
     ]
+    named = [heading for heading in surer if any(heading)]
+    if len(named) == 2 and sum(bool(heading.side) for heading in named) == 1:  # Source, German
+        other = "target" if any(heading.side == "source" for heading in named) else "source"
+        return [each._replace(side=each.side or other) if any(each) else each for each in surer]
     return surer if _names_sides(surer) or _names_languages(surer) else headings
 
 
@@ -159,6 +161,8 @@ def _text_columns(rows: Sequence[list[str]]) -> list[int]:
 
 
 def _score_column(rows: Sequence[list[str]], column: int) -> int | None:
-    """The column, if it holds confidences and nothing else."""
-    scores = {cells[column] for cells in rows if len(cells) > column}
-    return column if scores - {"", "0", "1"} and all(map(_SCORE.fullmatch, scores)) else None
+    """The column, if nearly all of it is confidences, and not just 0 and 1."""
+    cells = [row[column] for row in rows if len(row) > column and row[column]]
+    scores = [score for score in map(read_confidence, cells) if score is not None]
+    fractional = any(len(cell) > 1 for cell in cells)
+    return column if fractional and len(scores) >= 0.8 * len(cells) else None

@@ -1,5 +1,6 @@
 """What a unit has besides its text, by the names that columns, keys and notes give it."""
 
+import unicodedata
 from collections.abc import Mapping
 
 from fidelign.core.corpus import Unit
@@ -28,7 +29,7 @@ def with_details(unit: Unit, found: Mapping[str, str]) -> Unit:
     return unit._replace(
         source=unit.source._replace(file=where[0], place=where[1]),
         target=unit.target._replace(file=where[2], place=where[3]),
-        confidence=read_confidence(score),
+        confidence=read_confidence(score) if score else unit.confidence,
         context=context,
     )
 
@@ -41,6 +42,8 @@ def read_confidence(text: str) -> float | None:
     """
     if not text:
         return None
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
     try:
         value = float(text.replace(",", ".").removesuffix("%")) / (100 if text[-1] == "%" else 1)
     except ValueError:

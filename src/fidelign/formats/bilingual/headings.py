@@ -1,12 +1,16 @@
 """What a column's heading or a JSON key says about the text under it."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from fidelign.text.codes import base, language_called
 
-_SIDES = dict.fromkeys(("source", "src", "original"), "source")
-_SIDES |= dict.fromkeys(("target", "tgt", "trg", "translation"), "target")
+_NAMES = {
+    "source": "source src original quelle ausgangstext origen",
+    "target": "target tgt trg translation ziel übersetzung cible traduction destino traducción",
+}
+_SIDES = {name: side for side, names in _NAMES.items() for name in names.split()}
 _FILLER = "text|sentence|segment|string"
 _SIDE = re.compile(rf"(?i)({'|'.join(_SIDES)})(?:[ _-]?(?:{_FILLER})s?)?(?:[ _:(\[-]+(.*?)[)\]]?)?")
 _NAME = re.compile(rf"(?i)(?:(?:{_FILLER})[ _])?(.+?)(?:[ _](?:{_FILLER}))?(?: [(\[](.+)[)\]])?")
@@ -26,9 +30,10 @@ def read_heading(text: str) -> Heading:
     >>> [tuple(read_heading(text)) for text in ("Source (de)", "English", "pt_BR", "source file")]
     [('source', 'de'), ('', 'en'), ('', 'pt-BR'), ('', '')]
     """
-    if not (found := _SIDE.fullmatch(text.strip())):
-        return Heading("", _language(text.strip()))
-    side, rest = _SIDES[found[1].lower()], found[2] or ""
+    text = unicodedata.normalize("NFKC", text).strip().removesuffix(":")
+    if not (found := _SIDE.fullmatch(text)):
+        return Heading("", _language(text))
+    side, rest = _SIDES.get(found[1].lower(), ""), found[2] or ""
     if "(" in text and _TAG.fullmatch(rest):
         return Heading(side, rest.replace("_", "-"))
     if rest and (rest.lower() in ("id", "no") or not _language(rest)):

@@ -10,7 +10,7 @@ from typing import NamedTuple, TextIO
 from fidelign.core.corpus import ABSENT, Corpus, Segment, Unit
 from fidelign.core.errors import InputError
 from fidelign.formats.bilingual.details import DETAILS, details, with_details
-from fidelign.formats.bilingual.headings import is_numbering, plain_name, read_heading
+from fidelign.formats.bilingual.headings import Heading, is_numbering, plain_name, read_heading
 from fidelign.formats.plain import stream_lines
 
 _LANGUAGE_KEYS = {
@@ -61,7 +61,11 @@ def _units(path: Path) -> Iterator[Unit]:
                 json.dumps(value, ensure_ascii=False).encode()  # half a surrogate pair is no text
             unit = _unit(value)
         except (ValueError, RecursionError) as error:
-            cause = f"not one whole JSON value: {error.msg}" if hasattr(error, "msg") else error
+            cause = (
+                f"{error.msg}. Each line must be one JSON object"
+                if hasattr(error, "msg")
+                else error
+            )
             raise InputError(f"{path}, line {number}: {cause}") from None
         yield unit
 
@@ -75,7 +79,7 @@ def _unit(value: object) -> Unit:
         raise ValueError('no keys "source" and "target", and none that name languages')
     segments = []
     for key, language, naming in keys.texts:
-        text, language = value[key], value.get(naming) or language
+        text, language = value.get(key), value.get(naming) or language
         if text is not None and not (isinstance(text, str) and isinstance(language, str)):
             raise ValueError(f'"{key}" or its language is not a string')
         segments.append(ABSENT if text is None else Segment(text, language=language))
@@ -89,10 +93,11 @@ def _keys(keys: tuple[str, ...]) -> _Keys:
     headings = {key: read_heading(key) for key in keys}
     naming = {_LANGUAGE_KEYS[key]: key for key in keys if key in _LANGUAGE_KEYS}
     first = {heading.side: key for key, heading in reversed(headings.items())}
-    sides = [first[side] for side in ("source", "target") if side in first]
+    sides = [first.get("source", ""), first.get("target", "")]
     languages = [key for key in keys if headings[key].language]
     surer = [key for key in languages if not is_numbering(key)]
-    if len(sides) < 2 and (not sides or len(surer) > 1):
+    if not any(sides) or (not all(sides) and len(surer) > 1):
         sides = surer if len(surer) > 1 else languages
+    headings[""] = Heading()  # for the side that is missing
     texts = [(key, headings[key].language, naming.get(headings[key].side, "")) for key in sides]
     return _Keys(texts, {plain_name(key): key for key in keys if plain_name(key) in DETAILS})

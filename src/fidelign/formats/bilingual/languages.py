@@ -76,14 +76,15 @@ def select(
 
 
 def _tags(units: Iterable[Unit]) -> dict[str, str]:
-    """Each language's first spelling, in the order of their appearance."""
-    spellings = {
-        segment.language: None
-        for unit in units
-        for segment in (unit.source, unit.target, *unit.others)
-    }
+    """Each language's first spelling. Those that a source has come first."""
+    sources: dict[str, None] = {}
+    rest: dict[str, None] = {}
+    for unit in units:
+        sources[unit.source.language] = rest[unit.target.language] = None
+        for segment in unit.others:
+            rest[segment.language] = None
     tags: dict[str, str] = {}
-    for tag in spellings:
+    for tag in sources | rest:
         if tag != ABSENT.language:
             tags.setdefault(standard(tag), tag)
     return tags

@@ -12,10 +12,10 @@ from fidelign.core.corpus import Corpus, Languages
 from fidelign.core.errors import InputError, OptionError
 from fidelign.core.files import Outputs
 from fidelign.core.progress import log
-from fidelign.formats.archives import other_kind
 from fidelign.formats.bilingual.languages import HEAD, select
 from fidelign.formats.bilingual.lines import parallel_paths, read_parallel, write_parallel
 from fidelign.formats.plain import open_bytes
+from fidelign.formats.signatures import other_kind
 
 T = TypeVar("T")
 

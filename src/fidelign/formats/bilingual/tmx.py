@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TextIO
 
 from fidelign.core.corpus import ABSENT, Attributes, Corpus, Header, Note, Segment, Unit
-from fidelign.core.markup import Tag
 from fidelign.core.version import VERSION
 from fidelign.formats.bilingual.details import read_confidence
 from fidelign.formats.bilingual.inline import Inline, custom, identities, weave
@@ -26,6 +25,8 @@ _STANDARD = "bold color dulined font italic link scap struct index date time eno
 _TYPES = {name: name for name in _STANDARD.split()}
 _TYPES |= {"underline": "ulined", "break": "lb", "footnote": "fnote"}
 _LANG = f"{XML}lang"
+_ONLY_LANG = [_LANG]
+_new = tuple.__new__  # makes a named tuple in half the time of its constructor
 
 
 def read_tmx(path: Path) -> Corpus:
@@ -62,51 +63,46 @@ def _unit(tu: Element) -> Unit:
     segments: list[Segment] = []
     notes: list[Note] = []
     numbers: dict[Hashable, int] = {}
-    for child in tu:
+    for child in tu[:]:  # a slice is much quicker to make than an iterator
         name = child.tag
         if name == "tuv" or (name := local_name(name)) == "tuv":
             segments.append(_segment(child, numbers))
         elif name in ("prop", "note"):
             notes.append(_note(child))
-    segments += [ABSENT] * (2 - len(segments))
-    confidence, context = None, ""
-    if notes:
-        confidence = read_confidence(_take(notes, "x-confidence"))
-        context = _take(notes, "x-context")
-    source, target, *others = segments
-    return Unit(source, target, confidence, context, _attributes(tu), tuple(notes), tuple(others))
+    while len(segments) < 2:
+        segments.append(ABSENT)
+    confidence = read_confidence(_take(notes, "x-confidence")) if notes else None
+    context = _take(notes, "x-context") if notes else ""
+    rest = confidence, context, _attributes(tu), tuple(notes), tuple(segments[2:])
+    return _new(Unit, (segments[0], segments[1], *rest))
 
 
 def _segment(tuv: Element, numbers: dict[Hashable, int]) -> Segment:
-    given = tuv.items()
-    if len(given) == 1 and given[0][0] == _LANG:
-        language, attributes = given[0][1], Attributes()
+    attributes: Attributes = ()
+    if tuv.keys() == _ONLY_LANG:
+        language = tuv.values()[0] or "und"
     else:
         named = "xml:lang" if tuv.get(_LANG) else "lang"  # as it was before version 1.3
         language = tuv.get(_LANG) or tuv.get("lang") or "und"
         attributes = tuple(each for each in _attributes(tuv) if each[0] != named)
-    text, file, place, notes = "", "", "", []
-    tags: tuple[Tag, ...] = ()
-    spellings: list[str] = []
-    for child in tuv:
-        name = child.tag
-        if name == "seg" or (name := local_name(name)) == "seg":
-            if len(child):
-                inline = Inline(numbers)
-                _read_inline(child, inline, spellings)
-                text, tags = inline.text, tuple(inline.tags)
-            else:
-                text = child.text or ""
+    children = tuv[:]
+    if len(children) == 1 and (only := children[0]).tag == "seg" and not len(only):
+        return _new(Segment, (only.text or "", (), "", "", language, attributes, (), ()))
+    inline, notes, spellings = Inline(numbers), [], list[str]()
+    for child in children:
+        name = local_name(child.tag)
+        if name == "seg":
+            _read_inline(child, inline, spellings)
         elif name in ("prop", "note"):
             notes.append(_note(child))
-    if notes:
-        file, place = _take(notes, "x-file"), _take(notes, "x-place")
-    return Segment(text, tags, file, place, language, attributes, tuple(notes), tuple(spellings))
+    where = (_take(notes, "x-file"), _take(notes, "x-place")) if notes else ("", "")
+    tags = tuple(inline.tags)
+    return Segment(inline.text, tags, *where, language, attributes, tuple(notes), tuple(spellings))
 
 
 def _read_inline(parent: Element, inline: Inline, spellings: list[str]) -> None:
     inline.text += parent.text or ""
-    for child in parent:
+    for child in parent[:]:
         name, kind = local_name(child.tag), child.get("type", "")
         code = "".join(child.itertext()) if len(child) else child.text or ""
         if name == "hi":
@@ -140,7 +136,7 @@ def _likeness(inline: Inline, code: str, name: str) -> Hashable:
 
 def _spelling(element: Element) -> str:
     name, inside = local_name(element.tag), escape(element.text or "")
-    for child in element:
+    for child in element[:]:
         inside += _spelling(child) + escape(child.tail or "")
     start = f"<{name}{_written(_attributes(element))}"
     return f"{start}>{inside}</{name}>" if inside else f"{start}/>"
@@ -185,9 +181,9 @@ def _unit_xml(unit: Unit, source: str, target: str) -> str:
         start += f'\n      <prop type="x-context">{escape(unit.context)}</prop>'
     if unit.notes:
         start += _notes(unit.notes, "\n      ")
-    segments = unit.source, unit.target, *unit.others
-    # The file's own numbers and ours would not agree, so its spellings serve for all or for none.
-    spelt = all(len(segment.spellings) == len(segment.tags) for segment in segments)
+    segments, spelt = (unit.source, unit.target, *unit.others), True
+    for segment in segments:  # the file's numbers and ours would not agree, so it is all or none
+        spelt = spelt and len(segment.spellings) == len(segment.tags)
     for segment in segments:
         if segment.language != ABSENT.language:
             start += _segment_xml(segment, segment.language or source, spelt)
@@ -242,4 +238,7 @@ def _notes(notes: tuple[Note, ...], before: str) -> str:
 
 
 def _written(attributes: Attributes) -> str:
-    return "".join([attribute(name, value) for name, value in attributes])
+    xml = ""
+    for name, value in attributes:
+        xml += f' {name}="{value}"' if value.isalnum() else attribute(name, value)
+    return xml

@@ -9,11 +9,12 @@ from typing import Any, BinaryIO
 
 from fidelign.core.corpus import Corpus, Languages
 from fidelign.core.errors import InputError, OutputError
-from fidelign.formats.archives import OLE, Archive, check_unencrypted, encrypted
+from fidelign.formats.archives import Archive, check_unencrypted, encrypted
 from fidelign.formats.bilingual.columns import TOP, find_top, header_row, read_columns
 from fidelign.formats.bilingual.details import detail_cells
 from fidelign.formats.plain import open_bytes
 from fidelign.formats.rows import Row
+from fidelign.formats.signatures import OLE
 
 MOST_ROWS, MOST_CHARACTERS = 1_048_576, 32_767  # Excel's, for a sheet and for a cell
 _MOST_BYTES = 2_000_000_000
@@ -97,11 +98,11 @@ def _sheets(path: Path) -> dict[str, Any]:
         shown = [
             each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
         ]
-        sheets = {name: book.get_sheet_by_name(name) for name in shown}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in shown}
     except PasswordError:
         raise encrypted(str(path)) from None
     except CalamineError as error:
-        raise InputError(f"{path} is damaged, or is not a workbook: {error}") from None
+        raise InputError(f"{path} is damaged, too large, or not a workbook: {error}") from None
     return {name: sheet for name, sheet in sheets.items() if sheet.height}
 
 
