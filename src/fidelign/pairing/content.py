@@ -18,6 +18,7 @@ from fidelign.words.ragged import Ids, Places, Ragged, Scores, expand, offsets
 _POSTINGS = 48  # documents for each feature
 _NEIGHBOURS = 16
 _RIVALS = 3  # neighbours on each side that a pair is measured against
+_SLACK = 2.0  # added to a squared length, so that a vector of commonplaces stays short
 _RHYTHM = 0.25  # its share of the similarity
 
 Vectors = tuple[Ragged, Scores]
@@ -52,7 +53,7 @@ Entries = tuple[Places, Places, Scores]  # documents, features and weights
 
 
 def _weigh(sides: Sequence[Sequence[Bag]], lexicon: StemList | None) -> tuple[list[Entries], int]:
-    """Each side's vectors, of length 1, and the number of features."""
+    """Each side's vectors, of length 1 at most, and the number of features."""
     flat = [Bag(*map(np.concatenate, zip(*side, strict=True))) for side in sides]
     distinct = [np.unique(each.keys, return_counts=True) for each in flat]
     same = np.intersect1d(distinct[0][0], distinct[1][0], assume_unique=True)
@@ -78,7 +79,7 @@ def _weigh(sides: Sequence[Sequence[Bag]], lexicon: StemList | None) -> tuple[li
         )
         documents = np.repeat(np.arange(len(side)), [len(each.keys) for each in side])[holders]
         values = weights[order[at]] * (1 + np.log(bag.counts[holders]))
-        values /= np.sqrt(np.bincount(documents, values**2))[documents]
+        values /= np.sqrt(np.bincount(documents, values**2) + _SLACK)[documents]
         entries.append((documents, order[at], values.astype(np.float32)))
     return entries, len(trust)
 
@@ -98,10 +99,15 @@ def _nearest(queries: Vectors, documents: Vectors, features: int) -> tuple[Ids, 
     (own, starts), weights = documents
     holders = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
     order, counts = np.lexsort((-weights, own)), np.bincount(own, minlength=features)
-    order = order[np.arange(len(order)) - offsets(counts)[own[order]] < _POSTINGS]
-    postings = Ragged(holders[order], offsets(np.minimum(counts, _POSTINGS))), weights[order]
+    ranks = np.arange(len(order)) - offsets(counts)[own[order]]
+    # What is cut off a list is taken off its other weights, or a tie would favour the first few.
+    floors = np.zeros(features, np.float32)
+    floors[own[order[ranks == _POSTINGS]]] = weights[order[ranks == _POSTINGS]]
+    order = order[ranks < _POSTINGS]
+    lists = Ragged(holders[order], offsets(np.minimum(counts, _POSTINGS)))
+    postings = lists, weights[order] - floors[own[order]]
     found = np.full((len(queries[0].starts) - 1, _NEIGHBOURS), -1, np.int32)
     similarities = np.zeros(found.shape, np.float32)
-    kernels.nearest(queries, documents, postings, np.arange(len(found)), found, similarities)
+    kernels.nearest(queries, documents, postings, found, similarities)
     best = np.argsort(-similarities, axis=1, kind="stable")
     return np.take_along_axis(found, best, 1), np.take_along_axis(similarities, best, 1)

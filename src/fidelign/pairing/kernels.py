@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from fidelign.words.ragged import Ids, Places, Ragged, Scores
+from fidelign.words.ragged import Ids, Ragged, Scores
 
 
 @njit(cache=True, nogil=True)
@@ -11,18 +11,17 @@ def nearest(
     queries: tuple[Ragged, Scores],
     documents: tuple[Ragged, Scores],
     postings: tuple[Ragged, Scores],
-    asked: Places,
     found: Ids,
     similarities: Scores,
 ) -> None:
-    """Fill a row of ``found`` with the best documents for each query that is ``asked``.
+    """Fill a row of ``found`` with the best documents for each query.
 
     The postings, which are cut short, choose them. Their similarities are then found in full.
     """
     totals = np.zeros(len(documents[0].starts) - 1, np.float32)
     touched = np.empty(len(totals), np.int32)
     dense = np.zeros(len(postings[0].starts) - 1, np.float32)
-    for row, query in enumerate(asked):
+    for query in range(len(found)):
         count = 0
         first, end = queries[0].starts[query], queries[0].starts[query + 1]
         for entry in range(first, end):
@@ -39,6 +38,6 @@ def nearest(
             total = np.float32(0)
             for at in range(documents[0].starts[document], documents[0].starts[document + 1]):
                 total += dense[documents[0].values[at]] * documents[1][at]
-            found[row, rank], similarities[row, rank] = document, total
+            found[query, rank], similarities[query, rank] = document, total
         totals[touched[:count]] = 0
         dense[queries[0].values[first:end]] = 0

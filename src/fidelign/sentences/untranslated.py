@@ -28,30 +28,34 @@ def mark_untranslated(alignments: Sequence[Alignment]) -> list[Alignment]:
 
     A generator often translates "Section" or "Figure" inside a sentence that nobody has. Such a
     sentence shares most of its words with the original, and among them are words that the other
-    language hardly uses.
+    language hardly uses. Such words also give away a heading, which is too short to seem prose.
     """
-    suspects: list[list[tuple[Bead, set[str]]]] = []
-    copies: list[set[Bead]] = []
+    suspects: list[list[tuple[Bead, set[str], bool]]] = [[] for _ in alignments]
+    copies: list[set[Bead]] = [set() for _ in alignments]
     counts = Counter[str](), Counter[str]()  # the sentences that have each word, of those reworded
-    for alignment in alignments:
-        suspects.append([])
-        copies.append(set())
-        beads = alignment.matches()
-        for bead, (source, target, _) in zip(beads, alignment.pairs(), strict=True):
+    for number, alignment in enumerate(alignments):
+        kinds = alignment.source.kinds
+        for bead, (source, target, _) in zip(alignment.matches(), alignment.pairs(), strict=True):
             own, theirs = _words(source), _words(target)
             shared = own & theirs
             if 2 * len(shared) < min(len(own), len(theirs)):
                 counts[0].update(own)
                 counts[1].update(theirs)
-            elif _letters(source) != _letters(target):
-                suspects[-1].append((bead, shared))
-            elif is_prose(source):
-                copies[-1].add(bead)
+            elif (same := _letters(source) == _letters(target)) and is_prose(source):
+                copies[number].add(bead)
             else:
-                suspects[-1].append((bead, shared))
-    telling = _telling(*counts)
+                is_code = (kinds and kinds[bead.source[0]] == "code") or _CODE.search(
+                    source[:_READ]
+                )
+                suspects[number].append((bead, shared, same and not is_code))
+    telling, foreign = _lopsided(*counts, _COMMON), _lopsided(*counts, None)
     for own_copies, own_suspects in zip(copies, suspects, strict=True):
-        own_copies.update(bead for bead, shared in own_suspects if len(shared & telling) >= _ENOUGH)
+        own_copies.update(
+            bead
+            for bead, shared, is_title in own_suspects
+            if len(shared & telling) >= _ENOUGH
+            or (is_title and len(shared) >= _ENOUGH and shared & foreign)
+        )
     return [
         replace(alignment, untranslated=frozenset(own))
         for alignment, own in zip(alignments, copies, strict=True)
@@ -68,12 +72,12 @@ def _words(text: str) -> set[str]:
     return set(_WORD.findall(text[:_READ].lower()))
 
 
-def _telling(source: Counter[str], target: Counter[str]) -> set[str]:
-    """The common words of either language that the other hardly uses."""
+def _lopsided(source: Counter[str], target: Counter[str], most: int | None) -> set[str]:
+    """Those among the commonest words of either language that the other hardly uses."""
     return {
         word
         for own, other in ((source, target), (target, source))
-        for word, count in own.most_common(_COMMON)
+        for word, count in own.most_common(most)
         if count > _LOPSIDED * (other[word] + 0.5)
     }
 

@@ -19,6 +19,7 @@ _CLOSING_UNSPACED = re.compile(r"[”’」』）)]*")
 _CLAUSE_END = re.compile(r"[,;:]\s|[，；：、]")
 _SPACE = re.compile(r"\s")
 _ONLY_A_LABEL = re.compile(r"\W*(?:\d{1,3}(?:\.\d+)*|[IVX]+|[^\W\d])\.")  # "2.", "IV.", "M."
+_CAPTION = re.compile(r"[^\W\d]+\s(?:\d{1,3}|[A-Z])(?:\.\d+)*\.")  # "Figure 2.1."
 _TITLE = re.compile(r"\bM{1,2}\.$")  # Monsieur, Messieurs
 _GERMAN_ORDINAL = re.compile(
     r"\b(?:[aiv]o?m|zu[mr]|beim|ins|d(?:e[mnrs]|as|ie)|(?:sein|ihr|mein|unser)e?[mnrs]?|bis|und)"
@@ -74,6 +75,8 @@ def _is_boundary(text: str, start: int, stop: int, end: int, language: str) -> b
     if following in tuple(",;，、") or (tail[-1] in ".?" and text[end : end + 1].isalnum()):
         return language in ("zh", "ja") and not following.isascii() and following.isalpha()
     if end - start < 20 and _ONLY_A_LABEL.fullmatch(tail):
+        return False
+    if start == 0 and _CAPTION.fullmatch(tail) and end < 20:
         return False
     if language == "fr":
         return not _TITLE.search(tail)

@@ -127,7 +127,7 @@ def find_blocks(
                 blocks.add(" ")
         elif tag == "img":
             blocks.alone("image", _opening(element, "/>"))
-        elif kind := _formatting(element):
+        elif (kind := _formatting(element)) and kind != kinds[-1]:  # code in code
             blocks.open(kind, _opening(element), f"</{tag!s}>")
             leave = blocks.close
         entered.append(leave)

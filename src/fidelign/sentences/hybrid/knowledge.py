@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.evidence import boundaries
+from fidelign.sentences.evidence.times import Clock, synchronise
 from fidelign.sentences.hybrid.clues import Clues, Side
 from fidelign.sentences.lattice import LONGEST, Path
 from fidelign.words.ragged import Places, Scores
@@ -26,6 +28,7 @@ class Knowledge:
     shapes: list[NDArray[np.float64]]  # [a, b]: the log of that shape's frequency
     source_omission: Scores  # [pair]: 0 when all is translated, about 3 when a fifth is not
     target_omission: Scores
+    clocks: list[Clock | None]  # for subtitles
 
 
 def learn(clues: Clues, paths: Sequence[Path]) -> Knowledge:
@@ -42,7 +45,20 @@ def learn(clues: Clues, paths: Sequence[Path]) -> Knowledge:
         [np.log(_shape_frequencies(own, overall)) for own in matches],
         np.array([_omission(clues.source, own[:, :2]) for own in matches], np.float32),
         np.array([_omission(clues.target, own[:, 2:]) for own in matches], np.float32),
+        [_clock(clues.bitext, pair, path) for pair, path in enumerate(paths)],
     )
+
+
+def _clock(bitext: Bitext, pair: int, path: Path) -> Clock | None:
+    if not all(document.times for document in bitext.pairs[pair]):
+        return None
+    source, target = (
+        np.array(document.times)[text.numbers[pair]]
+        for document, text in zip(bitext.pairs[pair], bitext.texts, strict=True)
+    )
+    if not (len(source) and len(target)):
+        return None
+    return synchronise(source, target, bitext.corners(pair)[0], path.matches(0.5))
 
 
 def _shape_frequencies(beads: Places, prior: NDArray[np.float64]) -> NDArray[np.float64]:

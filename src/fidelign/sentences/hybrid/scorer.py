@@ -8,6 +8,7 @@ from fidelign.sentences.band import Band
 from fidelign.sentences.evidence import boundaries, kernels
 from fidelign.sentences.evidence.boundaries import Boundaries
 from fidelign.sentences.evidence.lengths import LengthModel
+from fidelign.sentences.evidence.times import add_times
 from fidelign.sentences.hybrid.clues import Clues, Side
 from fidelign.sentences.hybrid.knowledge import Knowledge
 from fidelign.sentences.hybrid.weights import Weights
@@ -62,6 +63,8 @@ class Scorer:
             (self._target_spans, target.boundaries.kinds, target.ends),
             self._agreement, model.ratio, self.weights.length_deviation / model.spread,
         )  # fmt: skip
+        if clock := self.knowledge.clocks[pair]:
+            add_times(table, band, shapes, clock)
         if self.lexicon:
             forward, backward = self.lexicon
             directions = (
