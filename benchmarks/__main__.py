@@ -4,15 +4,20 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import omissions, sentences, speed, translation
+from benchmarks import converting, crawling, documents, pairing, omissions, sentences, speed, translation
 from benchmarks.measure import print_table
 
-SENTENCE_SUITES = {
+SUITES = {
     "sentences": sentences.accuracy,
     "damaged": sentences.damaged,
     "classic": sentences.classic,
     "encoder": sentences.encoder,
     "scaling": sentences.scaling,
+    "pairing-content": pairing.by_content,
+    "pairing-names": pairing.by_names,
+    "paragraphs": documents.paragraphs,
+    "handbook": documents.handbook,
+    "batches": documents.batches,
 }
 TRANSLATION_SUITES = {
     "de-en": translation.german_to_english,
@@ -28,7 +33,7 @@ TRANSLATION_SUITES = {
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder that docs/benchmarks.md describes")
-    parser.add_argument("suite", choices=[*SENTENCE_SUITES, *TRANSLATION_SUITES], nargs="+")
+    parser.add_argument("suite", choices=[*SUITES, *TRANSLATION_SUITES], nargs="+")
     parser.add_argument("--minutes", type=float, default=20, help="each trainer's budget")
     parser.add_argument("--work", type=Path, help="keep the outputs in this folder")
     arguments = parser.parse_args()
@@ -37,8 +42,8 @@ def main() -> None:
         work = (arguments.work or Path(temporary)).resolve()
         work.mkdir(parents=True, exist_ok=True)
         for name in arguments.suite:
-            if name in SENTENCE_SUITES:
-                print_table(SENTENCE_SUITES[name](data, work))
+            if name in SUITES:
+                print_table(SUITES[name](data, work))
             else:
                 print_table(TRANSLATION_SUITES[name](data, work, arguments.minutes))
 

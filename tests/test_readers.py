@@ -100,7 +100,7 @@ def test_a_page_s_encoding(data, charset):
 
 def test_only_links_that_offer_a_language_are_language_links():
     page = (
-        "<link rel=alternate hreflang=ja href=j><p>Text <a href=1>Click here for English version</a>"
+        "<link rel=alternate hreflang=ja href=j><p><a href=1>Click here for English version</a>"
         "<a href=2>English literature</a><a href=3><img alt=Deutsch></a><a href=4>中文版</a>"
         "<a href=5>Spanish wine</a><a href=6>Version française</a><a href=7>here</a>"
     )

@@ -110,7 +110,7 @@ def _align_many(
         aligning = aligning._replace(languages=found.languages)
         least = 0 if options.assume_related else pairing.min_structure
         matching = Matching(collection, found, aligning, least, batch, given)
-    pairs, leftovers = matching.pairs(), sorted([*found.unreadable, *matching.leftovers()])
+    pairs, leftovers = matching.pairs(), sorted([*found.left_out, *matching.leftovers()])
     if not pairs:
         telling = max(leftovers, key=lambda each: (each.status != "unpaired", len(each.reason)))
         places = " and ".join(map(str, roots))

@@ -75,7 +75,7 @@ def pair(
         aligning = Aligning(AlignOptions(), found.languages, are_variants(options.langs))
         matching = Matching(collection, found, aligning, options.min_structure, batch, {})
     pairs, copies = [each for each, _ in matching.pairs()], matching.copies()
-    leftovers = [*found.unreadable, *matching.leftovers()]
+    leftovers = [*found.left_out, *matching.leftovers()]
     for each in pairs:
         if each.target in copies:
             leftovers.append(Leftover(each.source, "unpaired", f"{each.target} is not translated"))

@@ -22,7 +22,7 @@ def pair_by_name(
     folders. A name that fits two files pairs neither.
     """
     sources, targets = dict(sources), dict(targets)
-    for key in (str, _folded, _without_ending, _without_mark, _bare, _bare_file):
+    for key in (str, _folded, _without_ending, _without_mark, bare, _bare_file):
         named = _unique(targets, key)
         for name, source in _unique(sources, key).items():
             if name in named:
@@ -50,10 +50,11 @@ def _without_mark(name: str) -> str:
     return _SEPARATORS.sub(" ", without_marks(name)).strip()
 
 
-def _bare(name: str) -> str:
+def bare(name: str) -> str:
+    """What is left of a name without its language marks and its ending."""
     unmarked = re.sub(r"\.+", ".", without_marks(_folded(name))).rstrip(".")
     return _INDEX.sub("", _without_mark(_without_ending(unmarked)))
 
 
 def _bare_file(name: str) -> str:
-    return _bare(name.rstrip("/").rpartition("/")[2]) or _bare(name)
+    return bare(name.rstrip("/").rpartition("/")[2]) or bare(name)

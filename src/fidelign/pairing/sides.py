@@ -7,8 +7,9 @@ from typing import NamedTuple
 from fidelign.core.corpus import Languages
 from fidelign.core.errors import InputError
 from fidelign.core.pairs import Status
+from fidelign.pairing.names import bare
 from fidelign.pairing.profile import Profile
-from fidelign.text.codes import base, language_in_name
+from fidelign.text.codes import base, marks_in_name
 from fidelign.text.language import family, is_known
 
 _PART = 0.1  # of a document: so much in another language makes it a translation in progress
@@ -54,31 +55,49 @@ def place_documents(profiles: Sequence[Profile], languages: Languages | None) ->
         not any(each.shares for each in profiles) and profiles[0].side is not None
     ):
         return [Place((each.side or 0,), each.side) for each in profiles]
-    marks = [language_in_name(each.inner) or each.stated for each in profiles]
+    wanted = [family(tag) for tag in languages]
+    shares = [_by_family(each.shares) for each in profiles]
+    original = family(next(iter(_totals(profiles)), ("", 0))[0])
+    marks = [_mark(*each, wanted, original) for each in zip(profiles, shares, strict=True)]
     sides = _marked_sides(set(filter(None, marks)), languages)
-    # Where the identifier cannot tell the two apart, the names must.
-    alike = family(languages[0]) == family(languages[1])
-    if alike and profiles[0].side is None and not sides:
+    if wanted[0] == wanted[1] and profiles[0].side is None and not sides:
         raise InputError(
             f"neither names nor text tell {languages[0]} from {languages[1]}. Give two folders"
         )
-    wanted = [family(tag) for tag in languages]
-    shares = [_by_family(each.shares) for each in profiles]
-    original = next(iter(_totals(profiles)), ("", 0))[0]
     usual = {next(iter(own)) for own in shares if own} | set(wanted)
     places = []
     for each, own, mark in zip(profiles, shares, marks, strict=True):
         claimed = sides.get(mark or "") if each.side is None else each.side
-        text = _language(own, family(original), usual)
+        text = _language(own, original, usual)
         # zh-TW is not zh-CN, if some documents are marked as that.
         variant = claimed is None and mark and family(mark) == text
         if variant and any(wanted[side] == text for side in sides.values()):
             places.append(Place((), None, "other language", f"it is in {mark}"))
             continue
-        places.append(
-            _place(own, text, claimed, each.side is not None, wanted, family(original), mark)
-        )
+        places.append(_place(own, text, claimed, each.side is not None, wanted, original, mark))
     return _with_unknown(places, shares, wanted, profiles)
+
+
+def in_other_languages(names: Sequence[str], languages: Languages) -> dict[int, str]:
+    """The names that are marked with a third language, where their like have one of the two."""
+    wanted, marks = set(map(family, languages)), list(map(marks_in_name, names))
+    is_wanted = [not wanted.isdisjoint(map(family, own)) for own in marks]
+    series = {bare(name) for name, own in zip(names, is_wanted, strict=True) if own}
+    return {
+        number: own[-1]
+        for number, own in enumerate(marks)
+        if own and not is_wanted[number] and bare(names[number]) in series
+    }
+
+
+def _mark(
+    profile: Profile, shares: dict[str, float], wanted: list[str], original: str
+) -> str | None:
+    """A name may have several marks by chance, and a template may state the wrong language."""
+    main = next(iter(shares), original)
+    if marks := marks_in_name(profile.inner):
+        return max(marks, key=lambda mark: (family(mark) in wanted, family(mark) == main))
+    return profile.stated if main in (original, family(profile.stated or "")) else None
 
 
 def leaning(profile: Profile, languages: Languages | None) -> float:

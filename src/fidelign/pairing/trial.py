@@ -8,6 +8,7 @@ from fidelign.core.corpus import Languages
 from fidelign.sentences.untranslated import reworded
 from fidelign.text.language import family, identify
 
+_SAMPLE = 8  # sentences that show their language
 _SURE = 0.5  # the confidence from which a bead counts
 
 
@@ -48,5 +49,5 @@ def _has_translation(alignment: Alignment, languages: Languages | None) -> bool:
     changed = [pair[:2] for pair in alignment.pairs(_SURE) if reworded(*pair[:2])]
     if not (changed and languages):
         return bool(changed)
-    source, target = (family(identify(side)) for side in zip(*changed, strict=True))
+    source, target = (family(identify(side[:_SAMPLE])) for side in zip(*changed, strict=True))
     return source != target

@@ -55,7 +55,7 @@ def confidence(trial: Trial, clues: Collection[Clue], likeness: Likeness | None)
     if trial.odds < 0 or not trial.beads:
         odds = min(odds, -1)
     elif set(clues) - {"link"} and (trial.covered[1] >= _BACKING or trial.odds == math.inf):
-        odds = max(odds, 1)
+        odds = max(odds, 1 if len(clues) == 1 else 4)
     return 1 / (1 + math.exp(-odds))
 
 

@@ -78,15 +78,19 @@ def language_called(word: str) -> str | None:
     return found and _tag(found)
 
 
-def language_in_name(name: str) -> str | None:
-    """The language that a path or an address is marked with.
+def marks_in_name(name: str) -> list[str]:
+    """The languages that a path or an address may be marked with, the likeliest first.
 
-    >>> [language_in_name(name) for name in ("a/fr-FR/b.html", "b.zh-cn.txt", "tour-de-ski.txt")]
-    ['fr-fr', 'zh-cn', None]
+    >>> [marks_in_name(name) for name in ("fr-FR/user_id.html", "b.zh-cn.txt", "tour-de-ski.txt")]
+    [['id', 'fr-fr'], ['zh-cn'], []]
     """
     name = "/" + unicodedata.normalize("NFC", name).lower()
-    found = next(filter(None, (place.search(name) for place in _MARK_PLACES)), None)
-    return found and _tag(found)
+    return [_tag(found) for place in _MARK_PLACES if (found := place.search(name))]
+
+
+def language_in_name(name: str) -> str | None:
+    """The first of those."""
+    return next(iter(marks_in_name(name)), None)
 
 
 def without_marks(name: str) -> str:

@@ -20,7 +20,7 @@ _PARSER = (
 def read_markdown(data: bytes, name: str) -> Content:
     """The text as it is rendered. Its tags' codes are HTML's."""
     found: dict[str, object] = {}
-    tokens = _PARSER.parse(decode(data, name), found)
+    tokens = _PARSER.parse(decode(data, name).replace("\0", ""), found)
     for token in tokens:
         if token.map:
             token.attrSet("data-line", token.map[0] + 1)
