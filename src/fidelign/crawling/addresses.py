@@ -65,11 +65,19 @@ def resolve(base: str, link: str) -> Address | None:
 @lru_cache(maxsize=1 << 15)
 def _resolve(base: str, link: str) -> Address | None:
     try:
-        url = httpx.URL(urljoin(base, link))  # the parser that will also choose where to connect
+        return _parse(urljoin(base, link))
+    except ValueError:
+        return None
+
+
+@lru_cache(maxsize=1 << 15)
+def _parse(text: str) -> Address | None:
+    try:
+        url = httpx.URL(text)  # the parser that will also choose where to connect
         host, target = url.netloc.decode(), url.raw_path.decode()
         if url.scheme not in ("http", "https") or not url.host or url.userinfo:
             return None
-    except (ValueError, httpx.InvalidURL):
+    except httpx.InvalidURL:
         return None
     if not 0 <= (url.port or 0) < 1 << 16:
         return None

@@ -1,0 +1,102 @@
+"""Footnotes: small print at the foot of a column, which begins with a mark."""
+
+import re
+from dataclasses import replace
+
+from fidelign.formats.readers.pdf.layout import Line, Run
+from fidelign.formats.readers.pdf.lines import make_line
+
+_RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_LOWERED = str.maketrans(_RAISED_DIGITS + "∗", "0123456789*")
+_MARK = re.compile(rf"\s*[\[(]?(\*?\d{{1,3}}|[{_RAISED_DIGITS}]+|[*∗†‡§¶]{{1,3}}|[a-z]\b)[\]).]?")
+_BASE = re.compile(r"(?:\d|\b\w{1,2})$")  # of a power, as in 10² or km²
+_LEVEL = 2  # the least doubt about a mark that is not raised
+_SPELT_RAISED = re.compile(f"([{_RAISED_DIGITS}]+)")
+
+
+def take_footnotes(
+    lines: list[Line], body: float, may_go_on: bool
+) -> tuple[list[Line], list[Line]]:
+    """A page's other lines, and its notes. A note's first line has its mark as its label.
+
+    The last page's note ``may_go_on`` here, under a short rule.
+    """
+    large = [line for line in lines if line.size > 0.96 * body and not line.is_code]
+    floor = [line for line in lines if line.size <= 0.96 * body or line.is_code]
+    floor = [
+        line
+        for line in floor
+        if not line.walls and not any(each.y > line.y and each.overlaps(line) for each in large)
+    ]
+    if not floor:
+        return lines, []
+    marks, notes, number = _possible_marks(lines, floor), dict[Line, Line](), 0
+    for line in floor:
+        found = None if line.runs[0].font.monospaced else _MARK.match(line.runs[0].text)
+        name = found[1].translate(_LOWERED) if found else ""
+        doubt, mark = marks.get(name, (_LEVEL, None))
+        is_ruled_off = _is_ruled_off(line)
+        is_under = any(note.y < line.y and note.overlaps(line) for note in notes)
+        if _is_raised(line.runs[0], line):
+            is_new = doubt < _LEVEL or is_ruled_off or is_under
+        elif is_under and number:
+            is_new = name == str(number + 1)
+        else:
+            is_new = doubt < _LEVEL or ((is_ruled_off or is_under) and mark is not None)
+        if found and is_new and any(map(str.isalpha, line.text)):
+            rest = replace(line.runs[0], text=line.runs[0].text[found.end() :])
+            if runs := [run for run in (rest, *line.runs[1:]) if run.text.strip()]:
+                notes[line] = replace(make_line(runs, line.page), label=name)
+                number = int(name) if name.isdecimal() else 0
+                if mark:
+                    mark.is_mark = True
+        elif is_under or (may_go_on and is_ruled_off):
+            notes[line] = line
+    return [line for line in lines if line not in notes], list(notes.values())
+
+
+def _possible_marks(lines: list[Line], floor: list[Line]) -> dict[str, tuple[int, Run]]:
+    """For each mark, the run in the text that is most likely to be it, after a measure of doubt.
+
+    A raised one is best, unless it may be a power. Some files only draw the number by itself.
+    """
+    marks: dict[str, tuple[int, Run]] = {}
+    for line in lines:
+        if not line.text.isascii() and _SPELT_RAISED.search(line.text):
+            line.runs = [part for run in line.runs for part in _split_at_marks(run)]
+        for n, run in enumerate(line.runs):
+            if len(run.text) > 7 or not (found := _MARK.fullmatch(run.text)):
+                continue
+            name, before = found[1].translate(_LOWERED), line.runs[n - 1].text if n else ""
+            if not n and (line in floor or line.walls):
+                continue
+            if _is_raised(run, line):
+                doubt = int(bool(_BASE.search(before[-4:])))
+            elif name == run.text.strip() and name.isdecimal() and not run.font.monospaced:
+                is_spaced = run.text[0] == " " or before.endswith("\xa0")
+                doubt = _LEVEL + is_spaced + (is_spaced and before.rstrip()[-1:].isalpha())
+                doubt += 3 * before.endswith(("(", "[")) + (line in floor)
+            else:
+                continue
+            if name not in marks or doubt < marks[name][0]:
+                marks[name] = doubt, run
+    return marks
+
+
+def _split_at_marks(run: Run) -> list[Run]:
+    return [replace(run, text=text) for text in _SPELT_RAISED.split(run.text) if text]
+
+
+def _is_raised(run: Run, line: Line) -> bool:
+    is_higher = run.y < line.y - 0.15 * line.size and run.size < 0.95 * line.size
+    return is_higher or run.text[-1] in _RAISED_DIGITS or run.text.strip() in ("*", "†", "‡")
+
+
+def _is_ruled_off(line: Line) -> bool:
+    """Whether there is a rule just above it that is far shorter than the page's lines."""
+    return any(
+        0 < line.y - at < 2.2 * line.size
+        and abs(start - line.left) < 2.5 * line.size
+        and 25 < end - start < 0.3 * line.page.height
+        for at, start, end in line.page.level
+    )

@@ -1,0 +1,290 @@
+"""From lines to paragraphs, headings, items, cells and code.
+
+Lines that lie evenly one under another are a stack. Stacks side by side are cells. Any other is
+cut where a line stops short, since the next word would have fitted. Last, what a new page or column
+has cut is joined again.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from fidelign.core.content import Kind
+from fidelign.core.spacing import is_unspaced
+from fidelign.formats.readers.pdf.layout import Line, Passage
+from fidelign.formats.readers.pdf.lines import BULLETS, make_line
+
+_BULLET = re.compile(rf"[{BULLETS}]\s*(?=\S)")
+_DOUBTFUL = re.compile(r"(?:[–*∗·-]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s+(?=\S)|・")
+_CAPTION = re.compile(r"[^\W\d]+\.?\s?[A-Z]?\d[\d.-]*[:.]?\s")
+_CHAPTER = re.compile(r"[^\W\d]+ ?(?:\d{1,3}| [A-Z]| [IVX]+) ?\w?")  # above its title
+_TALLEST_CELL = 8  # lines, where there are no rules
+_LONGEST_HEADING = 3  # lines
+
+
+def find_passages(lines: list[Line], body: float) -> list[Passage]:
+    """The blocks that these lines make."""
+    leading = _Leading(lines)
+    stacks = _stacks(lines, leading)
+    _mark_cells(stacks)
+    _mark_margins([stack for stack in stacks if not stack[0].is_cell])
+    passages = [Passage(part, _kind(part, body)) for stack in stacks for part in _cut(stack)]
+    return _captions_first(_mend(passages, leading))
+
+
+class _Leading:
+    """The usual distance between the lines of a paragraph, for each size of type."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        seen = defaultdict[tuple[bool, int], Counter[float]](Counter)
+        for upper, lower in pairwise(lines):
+            ratio = (lower.y - upper.y) / upper.size
+            is_long = upper.right - upper.left > 12 * upper.size
+            runs_on = is_long and not (upper.is_finished or lower.text[0].isupper())
+            is_typical = lower.is_code if upper.is_code else runs_on and not lower.is_code
+            if is_typical and not upper.walls and 0.8 < ratio < 2.6 and _is_same_size(upper, lower):
+                for size in (round(upper.size), 0):
+                    seen[upper.is_code, size][round(ratio, 2)] += 1
+        self._usual = {key: counts.most_common(1)[0][0] for key, counts in seen.items()}
+
+    def __call__(self, line: Line) -> float:
+        usual = self._usual.get((line.is_code, round(line.size))) or self._usual.get((False, 0))
+        return line.size * (usual or 1.25)
+
+
+def _stacks(lines: list[Line], leading: _Leading) -> list[list[Line]]:
+    stacks = [lines[:1]] if lines else []
+    for upper, lower in pairwise(lines):
+        if not _is_stacked(upper, lower, max(leading(upper), leading(lower))):
+            stacks.append([])
+        stacks[-1].append(lower)
+    return stacks
+
+
+def _is_stacked(upper: Line, lower: Line, leading: float) -> bool:
+    drop = lower.y - upper.y
+    if upper.page is not lower.page or drop < 0.5 * upper.size:
+        return False
+    if upper.walls or lower.walls:
+        return upper.walls == lower.walls and not _is_ruled(upper, lower)
+    if not (upper.overlaps(lower) or 0 <= upper.left - lower.right < 2 * upper.size):
+        return False
+    goes_on = not upper.is_finished and lower.text[0].islower() and not lower.is_code
+    slack = 1.3 if goes_on and not upper.is_code else 1.15
+    return drop < slack * leading and _is_same_size(upper, lower) and not _is_ruled(upper, lower)
+
+
+def _is_same_size(one: Line, other: Line) -> bool:
+    slack = 0.2 if one.is_code != other.is_code else 0.07
+    return abs(one.size - other.size) <= slack * one.size
+
+
+def _is_ruled(upper: Line, lower: Line) -> bool:
+    """Whether a rule lies between them. One that only underlines is no wider than the text."""
+    left = min(upper.left, lower.left)
+    return any(
+        upper.y < at < lower.y - 0.5 * lower.size and start < left - 1.5 and end > upper.left
+        for at, start, end in upper.page.level
+    )
+
+
+def _mark_cells(stacks: list[list[Line]]) -> None:
+    cells = [stack for stack in stacks if stack[0].walls]
+    for one, other in pairwise(stacks):
+        size = one[0].size
+        if (
+            one[0].page is other[0].page
+            and max(len(one), len(other)) <= _TALLEST_CELL
+            and other[0].y < one[-1].y + size
+            and one[0].y < other[-1].y + size
+            and max(line.right for line in one) < min(line.left for line in other)
+            and not _are_columns(one, other)
+        ):
+            cells += one, other
+    for stack in cells:
+        for line in stack:
+            line.is_cell = True
+
+
+def _are_columns(one: list[Line], other: list[Line]) -> bool:
+    """Whether these are the ends of two columns of prose."""
+    widths = [max(line.right - line.left for line in stack) for stack in (one, other)]
+    runs_on = len(one) > 1 and not one[-1].is_finished and other[0].text[0].islower()
+    return min(widths) > 15 * one[0].size and (runs_on or min(len(one), len(other)) > 3)
+
+
+def _mark_margins(stacks: list[list[Line]]) -> None:
+    """A line could have reached as far as its stack does, or others that start where it starts."""
+    rights, flush = defaultdict[int, list[float]](list), Counter[int]()
+    for stack in stacks:
+        for line in stack:
+            if not line.is_code and line.right - line.left > 12 * line.size:
+                rights[round(line.left)].append(line.right)
+                flush[round(line.right)] += 1
+    margins = {
+        left: sorted(found)[len(found) * 4 // 5] for left, found in rights.items() if found[2:]
+    }
+    least = max(3, flush.total() // 50)
+    common = sorted(margin for left, margin in margins.items() if len(rights[left]) >= least)
+    for stack in stacks:
+        widest = max(line.right for line in stack)
+        nearest = next((margin for margin in common if margin > widest - 1), 0)
+        for line in stack:
+            usual = margins.get(round(line.left)) or nearest or line.left + 12 * line.size
+            line.margin = max(widest, usual, nearest if len(stack) == 1 else 0)
+            line.is_flush = flush[round(line.right)] >= least
+            line.is_flush |= any(
+                other is not line and abs(other.right - line.right) < 0.3 and not other.is_code
+                for other in stack[:20]
+            ) and (line.right - line.left > 12 * line.size)
+
+
+def _cut(stack: list[Line]) -> Iterator[list[Line]]:
+    if stack[0].is_cell:
+        yield stack
+        return
+    part = [_labelled(stack[0])]
+    for lower in stack[1:]:
+        if _runs_on(part, lower):
+            part.append(lower)
+        else:
+            yield part
+            part = [_labelled(lower)]
+    yield part
+
+
+def _runs_on(lines: list[Line], lower: Line) -> bool:
+    """Whether a line is the next of this block."""
+    upper, is_code = lines[-1], all(line.is_code for line in lines[-3:]) and lines[0].is_code
+    if lower.label or _BULLET.match(lower.text):
+        return False
+    if is_code and lower.is_code:
+        return True
+    is_full = _is_full(upper, lower)
+    if _DOUBTFUL.match(lower.text):
+        is_outdented = lines[0].label and lower.left < upper.left - 1
+        if upper.is_finished or not is_full or is_outdented:
+            return False
+    if is_code and not lines[0].label:
+        return is_full and not upper.text.endswith(";")
+    if upper.is_finished:
+        is_indented = lower.left > upper.left + 0.6 * upper.size and len(lines) > 1
+        is_beside = lower.y < upper.y
+        return is_full and (is_beside or not is_indented) and upper.is_bold == lower.is_bold
+    if upper.is_bold and not lower.is_bold and not lower.text[0].islower() and not lower.is_code:
+        return upper.is_flush
+    is_long = upper.right - upper.left > 0.6 * (upper.margin - upper.left)
+    is_long = is_long or upper.text[-1] == "," or (len(lines) > 1 and upper.text[-1].islower())
+    return is_full or (is_long and lower.text[0].islower() and not lower.is_code)
+
+
+def _is_full(upper: Line, lower: Line) -> bool:
+    """Whether the lower line's first word had no room on the upper."""
+    first = lower.runs[0]
+    word = first.lead
+    if is_unspaced(lower.text[0]):
+        word = 2 * first.size  # punctuation may have taken one character along with it
+    elif " " not in first.text[1:]:
+        for run in lower.runs[1:]:
+            if run.text[0] == " ":
+                break
+            word = run.left + run.lead - first.left
+            if " " in run.text:
+                break
+    return upper.is_flush or upper.right + word + upper.size > upper.margin
+
+
+def _labelled(line: Line) -> Line:
+    """The line without its bullet or number."""
+    found = _BULLET.match(line.text) or _DOUBTFUL.match(line.text)
+    if line.label or not found or line.runs[0].font.monospaced:
+        return line
+    if line.is_bold and found[0][0].isalnum():  # a heading's number
+        return line
+    runs, cut = list(line.runs), found.end() + (line.runs[0].text[0] == " ")
+    while len(runs) > 1 and cut >= len(runs[0].text):
+        cut -= len(runs.pop(0).text)
+    shift = 0.5 * line.size * cut if runs[0].text[:cut].strip() else 0
+    runs[0] = replace(runs[0], text=runs[0].text[cut:], left=runs[0].left + shift)
+    bare = make_line(runs, line.page)
+    return replace(line, runs=runs, text=bare.text, left=bare.left, label=found[0].strip())
+
+
+def _kind(lines: list[Line], body: float) -> Kind:
+    first = lines[0]
+    if first.is_cell:
+        return "cell"
+    if first.label:
+        return "item"
+    if len(lines) <= _LONGEST_HEADING and first.size > 1.12 * body:
+        return "heading"
+    if all(line.is_code for line in lines):
+        return "code"
+    is_bold = all(line.is_bold for line in lines) and not lines[-1].is_finished
+    return "heading" if is_bold and len(lines) < _LONGEST_HEADING else "paragraph"
+
+
+def _mend(passages: list[Passage], leading: _Leading) -> list[Passage]:
+    """Join code across its blank lines, and any block across a new page or column."""
+    mended: list[Passage] = []
+    waiting = None  # the last block of the running text; a table or a figure may interrupt it
+    for passage in passages:
+        first = passage.lines[0]
+        if waiting and _resumes(waiting, passage, waiting is mended[-1], leading):
+            waiting.lines += passage.lines
+            continue
+        mended.append(passage)
+        is_float = first.is_cell or (_CAPTION.match(first.text) and not first.text[0].islower())
+        if not (is_float and waiting and _is_elsewhere(waiting.lines[-1], first)):
+            waiting = passage
+    return mended
+
+
+def _captions_first(passages: list[Passage]) -> list[Passage]:
+    """Move a caption from under its table to before it, where the other formats have it."""
+    ordered: list[Passage] = []
+    start = 0  # of the cells that came last
+    for passage in passages:
+        first = passage.lines[0]
+        if passage.kind == "cell":
+            ordered.append(passage)
+            continue
+        is_under = start < len(ordered) and ordered[-1].lines[-1].page is first.page
+        has_one = start and _CAPTION.match(ordered[start - 1].lines[0].text)
+        is_caption = passage.kind == "paragraph" and _CAPTION.match(first.text)
+        ordered.insert(start if is_under and is_caption and not has_one else len(ordered), passage)
+        start = len(ordered)
+    return ordered
+
+
+def _is_elsewhere(last: Line, first: Line) -> bool:
+    """Whether it is in the next column or on the next page."""
+    if first.page is last.page:
+        return first.y < last.y and first.left > last.right
+    return first.page.number == last.page.number + 1
+
+
+def _resumes(passage: Passage, following: Passage, is_next: bool, leading: _Leading) -> bool:
+    last, first = passage.lines[-1], following.lines[0]
+    if passage.kind == following.kind == "heading" and _CHAPTER.fullmatch(last.text):
+        return is_next and first.page is last.page and not first.text[0].isdigit()
+    if not _is_same_size(last, first) or last.is_cell or first.is_cell:
+        return False
+    is_elsewhere = _is_elsewhere(last, first)
+    if passage.kind == following.kind == "code":
+        rows = (first.y - last.y) / leading(last)
+        is_close = first.page is last.page and 0 < rows < 4.1 and abs(rows - round(rows)) < 0.1
+        return is_next and (is_elsewhere or (is_close and not _is_ruled(last, first)))
+    if not is_elsewhere or "heading" in (passage.kind, following.kind) or first.label:
+        return False
+    if last.is_finished:  # only a justified line shows that its paragraph goes on
+        second = following.lines[min(1, len(following.lines) - 1)]
+        is_plain = following.kind == "paragraph" and abs(first.left - second.left) < 1
+        return is_next and last.is_flush and is_plain and last.text[-1] != ":"
+    if _CAPTION.match(last.text) and len(passage.lines) == 1 and not first.text[0].islower():
+        return False
+    if passage.kind == "code" or (following.kind == "code" and len(following.lines) > 1):
+        return False
+    return _runs_on(passage.lines, first) and not _CAPTION.match(first.text)
