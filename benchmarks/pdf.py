@@ -5,7 +5,7 @@ back if both its sides have the same text. Three comparisons are reported:
 
 - exact: any white space counts as one space, and as none beside Chinese or Japanese;
 - typography aside: only letters and digits count, in any case;
-- of those printed: the same, among the pairs whose words are in the PDF at all. The two editions
+- of the printed: the same, among the pairs whose words are in the PDF at all. The two editions
   word some things differently, such as cross-references. ``pdftotext -raw`` decides this.
 """
 
@@ -24,7 +24,7 @@ _CHAPTERS = {
     "best-pkging-practices beyond-pkging l10n tools",
     "maint-guide": "start first modify dreq dother build checkit update upload advanced",
 }
-# The book, the language of the PDF and that of the HTML. The reader was not developed on the last.
+# The book, the language of the PDF and that of the HTML.
 _TRIALS = [
     ("debian-reference", "en", "de"),
     ("developers-reference", "en", "de"),

@@ -17,7 +17,7 @@ PROSE = [
 ]
 
 
-def make(*pages, trailer=""):
+def make(*pages, trailer="", links=""):
     """A PDF file from each page's drawing commands."""
     table = " ".join(f"<{n:02x}> <{ord(each):04x}>" for n, each in enumerate(FOREIGN, 33))
     codes = f"1 begincodespacerange <00> <ff> endcodespacerange {len(FOREIGN)} beginbfchar {table}"
@@ -37,7 +37,8 @@ def make(*pages, trailer=""):
         stream("500 0 0 0 500 700 d1 0 0 500 700 re f"),
     ]
     for n, page in enumerate(pages):
-        objects += [f"<</Type /Page /Parent 2 0 R /Contents {6 + 2 * n} 0 R>>", stream(page)]
+        objects += [f"<</Type /Page /Parent 2 0 R /Contents {6 + 2 * n} 0 R /Annots [{links}]>>"]
+        objects += [stream(page)]
     data, index = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
         index += f"{len(data):010} 00000 n \n"
@@ -137,6 +138,50 @@ def test_a_paragraph_runs_past_footnotes_and_running_titles():
         ("Except on Sundays.", "footnote", "page 1"),
     ]
     assert [(tag.at, tag.kind) for tag in blocks[1].tags] == [(len(PROSE[0]), "footnote")]
+
+
+def test_a_note_in_the_size_of_the_text_goes_on_over_the_page():
+    first = text(100, [("R", "Boats."), ("^", "1")], "") + rule(72, 700, 60)
+    first += text(714, [("^", "1"), ("R", PROSE[0])], PROSE[1])
+    second = text(100, "Trains.") + rule(72, 700, 60) + text(714, PROSE[2], "town.")
+    assert kinds(first, second) == [
+        ("paragraph", "Boats."),
+        ("paragraph", "Trains."),
+        ("footnote", " ".join(PROSE) + " town."),
+    ]
+
+
+@pytest.mark.parametrize(("indent", "kind", "dash"), [(13, "item", ""), (0, "paragraph", "— ")])
+def test_a_dash_is_a_bullet_only_before_an_indented_item(indent, kind, dash):
+    page = text(100, "— " + PROSE[0]) + text(112, "comes back.", x=72 + indent)
+    assert kinds(page) == [(kind, f"{dash}{PROSE[0]} comes back.")]
+
+
+def test_an_underline_does_not_set_off_a_note():
+    page = text(100, [("R", PROSE[0]), ("^", "2")], "See there.") + rule(72, 113, 45)
+    page += text(126, [("^", "2"), ("R", "H is heavy hydrogen.")])
+    assert {kind for kind, _ in kinds(page)} == {"paragraph"}
+
+
+def test_a_mark_need_not_be_raised():
+    page = text(100, [("R", "Boat "), ("B", "2"), ("R", " leaves at seven."), ("R", "2")], *PROSE)
+    page += rule(72, 700, 100) + text(712, "2Or at eight.", size=8)
+    blocks = read(page)
+    assert blocks[0].text.startswith("Boat 2 leaves at seven.")
+    assert "seven.2" not in blocks[0].text
+    assert blocks[-1][:2] == ("Or at eight.", "footnote")
+
+
+@pytest.mark.parametrize("printed", ["https://example.org/", "https://example.com/"])
+def test_a_links_own_printed_address_goes_into_its_tag(printed):
+    link = "<</Subtype /Link /Rect [71 697 95 710] /A <</S /URI /URI (https://example.org/)>>>>"
+    page = text(100, [("R", "Boat"), ("R", f" ({printed})."), ("R", " Go.")])
+    (block,) = read_pdf(make(page, links=link), "a.pdf").blocks
+    assert block.text == ("Boat. Go." if ".org" in printed else f"Boat ({printed}). Go.")
+    assert [(tag.at, tag.code) for tag in block.tags] == [
+        (0, '<a href="https://example.org/">'),
+        (4, "</a>"),
+    ]
 
 
 def test_a_paragraph_runs_into_the_next_column():

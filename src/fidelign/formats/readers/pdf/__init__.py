@@ -27,7 +27,8 @@ def read_pdf(data: bytes, name: str) -> Content:
     body = body_size(line for own in lines for line in own)
     text, notes, last = list[Line](), list[Line](), list[Line]()
     for own in drop_running_titles(lines, body):
-        rest, last = take_footnotes(drop_contents(own), body, bool(last))
+        may_go_on = bool(last) and not last[-1].is_finished
+        rest, last = take_footnotes(drop_contents(own), body, may_go_on)
         text += rest
         notes += last
     passages = find_passages(text, body)

@@ -22,7 +22,8 @@ from fidelign.formats.signatures import other_kind
 
 WIDE_GAP = 0.75  # ems; anything less is a space between words
 _THIN = 3.0  # points; anything thicker is a shape and not a rule
-_SAMPLES = 60
+_SAMPLES = 60  # words of each font
+_LONGEST_ADDRESS = 2048
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(ital)?$|^(cm|sf)(ss)?bx", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|obli|slant|-it$", re.IGNORECASE)
 _MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|^(cm|sf)tt", re.IGNORECASE)
@@ -83,7 +84,14 @@ def _read_page(page: Any, number: int, fonts: dict[str, Font]) -> Page:
             level.append(Rule((upper + lower) / 2 - top, left, right))
         elif right - left < _THIN < lower - upper:
             upright.append(Rule((left + right) / 2, upper - top, lower - top))
+    links = _links(page, turn)
     for run in runs:
+        for address, (left, upper, right, lower) in links:
+            if (
+                upper < run.y - 0.3 * run.size < lower
+                and left - 2 < run.left < run.right < right + 2
+            ):
+                run.link = address
         run.y -= top
     found = Page(number, frame[3] - top, runs, level, upright, has_picture or len(shapes) > 500)
     return in_reading_order(found) if has_right_to_left else found
@@ -109,6 +117,20 @@ def _survey(page: Any) -> tuple[list[list[float]], bool]:
             raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_STROKE)
             raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0)  # so that it is measured again
     return shapes, has_picture
+
+
+def _links(page: Any, turn: int) -> list[tuple[str, list[float]]]:
+    """Each link to a web address, and its box."""
+    addresses, boxes = [], []
+    position, link, box = ctypes.c_int(), raw.FPDF_LINK(), raw.FS_RECTF()
+    buffer = ctypes.create_string_buffer(_LONGEST_ADDRESS)
+    while raw.FPDFLink_Enumerate(page, position, ctypes.byref(link)):
+        action = raw.FPDFLink_GetAction(link)
+        size = raw.FPDFAction_GetURIPath(page.pdf, action, buffer, len(buffer)) if action else 0
+        if 1 < size <= len(buffer) and raw.FPDFLink_GetAnnotRect(link, box):
+            addresses.append(buffer.value.decode(errors="replace"))
+            boxes.append((box.left, box.top, box.right, box.bottom))
+    return list(zip(addresses, _turned(np.reshape(boxes, (-1, 4)), turn).tolist(), strict=True))
 
 
 def _characters(text_page: Any) -> str:

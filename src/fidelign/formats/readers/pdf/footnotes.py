@@ -1,4 +1,4 @@
-"""Footnotes: small print at the foot of a column, which begins with a mark."""
+"""Footnotes: text at the foot of a column, small or ruled off, that begins with a mark."""
 
 import re
 from dataclasses import replace
@@ -8,7 +8,8 @@ from fidelign.formats.readers.pdf.lines import make_line
 
 _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LOWERED = str.maketrans(_RAISED_DIGITS + "∗", "0123456789*")
-_MARK = re.compile(rf"\s*[\[(]?(\*?\d{{1,3}}|[{_RAISED_DIGITS}]+|[*∗†‡§¶]{{1,3}}|[a-z]\b)[\]).]?")
+_DIGITS = rf"[\d{_RAISED_DIGITS}]{{1,3}}"  # a font may call only some of its raised digits so
+_MARK = re.compile(rf"\s*[\[(]?(\*?{_DIGITS}|[*∗†‡§¶]{{1,3}}|[a-z]\b)(?![.,]\d)[\]).]?")
 _BASE = re.compile(r"(?:\d|\b\w{1,2})$")  # of a power, as in 10² or km²
 _LEVEL = 2  # the least doubt about a mark that is not raised
 _SPELT_RAISED = re.compile(f"([{_RAISED_DIGITS}]+)")
@@ -19,15 +20,9 @@ def take_footnotes(
 ) -> tuple[list[Line], list[Line]]:
     """A page's other lines, and its notes. A note's first line has its mark as its label.
 
-    The last page's note ``may_go_on`` here, under a short rule.
+    The last page's note ``may_go_on`` here under a short rule, and so may the last column's.
     """
-    large = [line for line in lines if line.size > 0.96 * body and not line.is_code]
-    floor = [line for line in lines if line.size <= 0.96 * body or line.is_code]
-    floor = [
-        line
-        for line in floor
-        if not line.walls and not any(each.y > line.y and each.overlaps(line) for each in large)
-    ]
+    floor = _floor(lines, body, may_go_on)
     if not floor:
         return lines, []
     marks, notes, number = _possible_marks(lines, floor), dict[Line, Line](), 0
@@ -35,10 +30,10 @@ def take_footnotes(
         found = None if line.runs[0].font.monospaced else _MARK.match(line.runs[0].text)
         name = found[1].translate(_LOWERED) if found else ""
         doubt, mark = marks.get(name, (_LEVEL, None))
-        is_ruled_off = _is_ruled_off(line)
+        is_ruled_off = _is_ruled_off(line, lines)
         is_under = any(note.y < line.y and note.overlaps(line) for note in notes)
         if _is_raised(line.runs[0], line):
-            is_new = doubt < _LEVEL or is_ruled_off or is_under
+            is_new = mark is not None or is_ruled_off or is_under
         elif is_under and number:
             is_new = name == str(number + 1)
         else:
@@ -52,7 +47,30 @@ def take_footnotes(
                     mark.is_mark = True
         elif is_under or (may_go_on and is_ruled_off):
             notes[line] = line
+        may_go_on = not line.is_finished if line in notes else may_go_on
     return [line for line in lines if line not in notes], list(notes.values())
+
+
+def _floor(lines: list[Line], body: float, may_go_on: bool) -> list[Line]:
+    """The lines that may be notes: small or under a short rule, with no other text below."""
+    tops = [
+        line
+        for line in lines
+        if (may_go_on or _is_raised(line.runs[0], line)) and _is_ruled_off(line, lines)
+    ]
+    low = {
+        line: line.size <= 0.96 * body
+        or line.is_code
+        or any(top.y <= line.y and top.overlaps(line) for top in tops)
+        for line in lines
+    }
+    others = [line for line in lines if not low[line]]
+    return [
+        line
+        for line in lines
+        if low[line]
+        and not (line.walls or any(each.y > line.y and each.overlaps(line) for each in others))
+    ]
 
 
 def _possible_marks(lines: list[Line], floor: list[Line]) -> dict[str, tuple[int, Run]]:
@@ -84,19 +102,25 @@ def _possible_marks(lines: list[Line], floor: list[Line]) -> dict[str, tuple[int
 
 
 def _split_at_marks(run: Run) -> list[Run]:
+    if _MARK.fullmatch(run.text):
+        return [run]
     return [replace(run, text=text) for text in _SPELT_RAISED.split(run.text) if text]
 
 
 def _is_raised(run: Run, line: Line) -> bool:
     is_higher = run.y < line.y - 0.15 * line.size and run.size < 0.95 * line.size
-    return is_higher or run.text[-1] in _RAISED_DIGITS or run.text.strip() in ("*", "†", "‡")
-
-
-def _is_ruled_off(line: Line) -> bool:
-    """Whether there is a rule just above it that is far shorter than the page's lines."""
-    return any(
-        0 < line.y - at < 2.2 * line.size
-        and abs(start - line.left) < 2.5 * line.size
-        and 25 < end - start < 0.3 * line.page.height
-        for at, start, end in line.page.level
+    return (
+        is_higher or bool(_SPELT_RAISED.search(run.text[:4])) or run.text.strip() in ("*", "†", "‡")
     )
+
+
+def _is_ruled_off(line: Line, lines: list[Line]) -> bool:
+    """Whether just above it is a rule that is shorter than its column, and underlines nothing."""
+    for at, start, end in line.page.level:
+        if 0.5 < (line.y - at) / line.size < 2.2 and abs(start - line.left) < 2.5 * line.size:
+            column = [each for each in lines if each.left < end and each.right > start]
+            width = max((each.right - start for each in column), default=0)
+            underlines = any(0 <= at - each.y < 0.25 * each.size for each in column)
+            if 25 < end - start < 0.8 * width and not underlines:
+                return True
+    return False

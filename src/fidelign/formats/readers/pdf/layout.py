@@ -33,6 +33,7 @@ class Run:
     size: float
     font: Font
     lead: float
+    link: str = ""  # the web address that it leads to
     is_mark: bool = False  # of a footnote
 
 

@@ -17,8 +17,8 @@ from fidelign.formats.readers.pdf.layout import Line, Passage
 from fidelign.formats.readers.pdf.lines import BULLETS, make_line
 
 _BULLET = re.compile(rf"[{BULLETS}]\s*(?=\S)")
-_DOUBTFUL = re.compile(r"(?:[–*∗·-]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s+(?=\S)|・")
-_CAPTION = re.compile(r"[^\W\d]+\.?\s?[A-Z]?\d[\d.-]*[:.]?\s")
+_DOUBTFUL = re.compile(r"(?:[—–*∗·-]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s+(?=\S)|・")
+_CAPTION = re.compile(r"(?![a-z])[^\W\d]+\.?\s?[A-Z]?\d[\d.-]*(?::\s|\s(?![a-z]))")
 _CHAPTER = re.compile(r"[^\W\d]+ ?(?:\d{1,3}| [A-Z]| [IVX]+) ?\w?")  # above its title
 _TALLEST_CELL = 8  # lines, where there are no rules
 _LONGEST_HEADING = 3  # lines
@@ -30,7 +30,12 @@ def find_passages(lines: list[Line], body: float) -> list[Passage]:
     stacks = _stacks(lines, leading)
     _mark_cells(stacks)
     _mark_margins([stack for stack in stacks if not stack[0].is_cell])
-    passages = [Passage(part, _kind(part, body)) for stack in stacks for part in _cut(stack)]
+    parts = [part for stack in stacks for part in _cut(stack)]
+    dashed = [part for part in parts if part[0].text.startswith("— ") and not part[0].is_cell]
+    if sum(1 if b.left > a.left + 1 else -1 for a, b in (p[:2] for p in dashed if p[1:])) > 0:
+        for part in dashed:  # their other lines are indented, so these are no lines of dialogue
+            part[0] = _labelled(part[0], is_dash_bullet=True)
+    passages = [Passage(part, _kind(part, body)) for part in parts]
     return _captions_first(_mend(passages, leading))
 
 
@@ -164,8 +169,8 @@ def _runs_on(lines: list[Line], lower: Line) -> bool:
         return True
     is_full = _is_full(upper, lower)
     if _DOUBTFUL.match(lower.text):
-        is_outdented = lines[0].label and lower.left < upper.left - 1
-        if upper.is_finished or not is_full or is_outdented:
+        is_outdented = (lines[0].label or lines[1:]) and lower.left < upper.left - 1
+        if upper.is_finished or upper.text[-1] == ";" or not is_full or is_outdented:
             return False
     if is_code and not lines[0].label:
         return is_full and not upper.text.endswith(";")
@@ -196,12 +201,13 @@ def _is_full(upper: Line, lower: Line) -> bool:
     return upper.is_flush or upper.right + word + upper.size > upper.margin
 
 
-def _labelled(line: Line) -> Line:
+def _labelled(line: Line, is_dash_bullet: bool = False) -> Line:
     """The line without its bullet or number."""
     found = _BULLET.match(line.text) or _DOUBTFUL.match(line.text)
     if line.label or not found or line.runs[0].font.monospaced:
         return line
-    if line.is_bold and found[0][0].isalnum():  # a heading's number
+    is_numbered_heading = line.is_bold and found[0][0].isalnum()
+    if is_numbered_heading or (found[0][0] == "—" and not is_dash_bullet):
         return line
     runs, cut = list(line.runs), found.end() + (line.runs[0].text[0] == " ")
     while len(runs) > 1 and cut >= len(runs[0].text):
@@ -236,7 +242,7 @@ def _mend(passages: list[Passage], leading: _Leading) -> list[Passage]:
             waiting.lines += passage.lines
             continue
         mended.append(passage)
-        is_float = first.is_cell or (_CAPTION.match(first.text) and not first.text[0].islower())
+        is_float = first.is_cell or _CAPTION.match(first.text)
         if not (is_float and waiting and _is_elsewhere(waiting.lines[-1], first)):
             waiting = passage
     return mended
@@ -270,9 +276,14 @@ def _resumes(passage: Passage, following: Passage, is_next: bool, leading: _Lead
     last, first = passage.lines[-1], following.lines[0]
     if passage.kind == following.kind == "heading" and _CHAPTER.fullmatch(last.text):
         return is_next and first.page is last.page and not first.text[0].isdigit()
-    if not _is_same_size(last, first) or last.is_cell or first.is_cell:
+    if not _is_same_size(last, first) or first.is_cell:
         return False
     is_elsewhere = _is_elsewhere(last, first)
+    if last.is_cell:  # the rest of a row's longest cell has nothing beside it
+        is_cut = is_elsewhere and bool(passage.lines[1:]) and not last.is_finished
+        return (
+            is_next and is_cut and following.kind == "paragraph" and abs(first.left - last.left) < 1
+        )
     if passage.kind == following.kind == "code":
         rows = (first.y - last.y) / leading(last)
         is_close = first.page is last.page and 0 < rows < 4.1 and abs(rows - round(rows)) < 0.1

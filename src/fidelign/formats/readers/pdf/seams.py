@@ -58,6 +58,8 @@ class Seams:
             return False, "" if is_tight else " "
         before, after = upper.text.rpartition(" ")[2], lower.text.partition(" ")[0]
         is_code = upper.runs[-1].font.monospaced and lower.runs[0].font.monospaced
+        if end == "-" and before[-2:-1] in ("/", ".") and _ADDRESS.search(before):
+            return True, ""
         if end in _HYPHENS and (halves := _halves(before, after)):
             head, tail = (half.lower() for half in halves)
             if tail in self._conjunctions and head + tail not in self._words:

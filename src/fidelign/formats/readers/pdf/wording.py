@@ -1,10 +1,12 @@
 """From a passage's lines to a block's text and tags."""
 
+import html
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from fidelign.core.content import Block
 from fidelign.core.spacing import UNSPACED
@@ -16,7 +18,8 @@ from fidelign.text.language import identify
 _GLYPHS = re.compile(
     "[\u2f00-\u2fd5\ufb00-\ufdff\ufe70-\ufefc]+"
 )  # radicals, ligatures, Arabic forms
-_SPURIOUS = re.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
+_STOPS = "、。，：；！？（）「」"  # these bring their own space
+_SPURIOUS = re.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}])| (?=[{_STOPS}])")
 _ACCENTS = dict(
     zip("´¨ˆ˜ˇ˘˚˝¸", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u030b\u0327", strict=True)
 )
@@ -24,13 +27,22 @@ _LOOSE_ACCENT = re.compile(rf"(?:(?<=\w)|(?<!\S))([{''.join(_ACCENTS)}])([A-Za-z
 _OPENING = re.compile(r"(?<!\S)[”“„](?=\w)")
 _WRAPPED_WORD = re.compile(r"\w-")
 _STRAIGHT = str.maketrans("”’", "\"'")
+_BRACKETED = re.compile(r" ?[(\[] ?([^()\[\]]+)[)\]](?: (?=[.,;:!?)]))?")
+_BREAKS = re.compile("[- ]")
+_PIECES = 12  # that a printed address may be in
+
+
+class _Piece(NamedTuple):
+    text: str
+    style: tuple[str, ...]
+    link: str
 
 
 def make_blocks(passages: list[Passage]) -> list[Block]:
     """A block for each passage."""
     blocks, seams, straighten = Blocks(), Seams(passages), _has_curled_quotes(passages)
     for passage in passages:
-        _write(passage, seams, straighten, blocks)
+        _write(passage, list(_pieces(passage, seams, straighten)), blocks)
     return blocks.found
 
 
@@ -44,24 +56,41 @@ def _has_curled_quotes(passages: list[Passage]) -> bool:
     return not any("ä" in text for text in quoted) or identify(quoted) not in ("sv", "fi")
 
 
-def _write(passage: Passage, seams: Seams, straighten: bool, blocks: Blocks) -> None:
-    for style, pieces in groupby(_pieces(passage, seams, straighten), key=lambda piece: piece[0]):
-        text = _spelt("".join([text for _, text in pieces]))
-        blocks.add(" " * text.startswith(" "))
-        if style == ("footnote",):
-            blocks.alone("footnote")
-            continue
-        for kind in style:
-            blocks.open(kind)
-        blocks.add(text.removeprefix(" "))
-        for _ in style:
+def _write(passage: Passage, pieces: list[_Piece], blocks: Blocks) -> None:
+    for link, stretch in groupby(_without_printed_links(pieces), key=lambda piece: piece.link):
+        for n, (style, group) in enumerate(groupby(stretch, key=lambda piece: piece.style)):
+            text = _spelt("".join([piece.text for piece in group]))
+            blocks.add(" " * text.startswith(" "))
+            if link and not n:
+                blocks.open("link", f'<a href="{html.escape(link)}">', "</a>")
+            if style == ("footnote",):
+                blocks.alone("footnote")
+                continue
+            for kind in style:
+                blocks.open(kind)
+            blocks.add(text.removeprefix(" "))
+            for _ in style:
+                blocks.close()
+        if link:
             blocks.close()
     blocks.end(passage.kind, f"page {passage.lines[0].page.number}")
 
 
-def _pieces(
-    passage: Passage, seams: Seams, straighten: bool
-) -> Iterator[tuple[tuple[str, ...], str]]:
+def _without_printed_links(pieces: list[_Piece]) -> Iterator[_Piece]:
+    """For paper, a link's address may be printed after it in brackets. The tag keeps it."""
+    cut = 0
+    for n, piece in enumerate(pieces):
+        if cut < len(piece.text):
+            yield piece._replace(text=piece.text[cut:]) if cut else piece
+        cut = max(cut - len(piece.text), 0)
+        if piece.link and not cut:
+            rest = "".join([each.text for each in pieces[n + 1 : n + _PIECES]])
+            found = _BRACKETED.match(rest)
+            if found and _BREAKS.sub("", found[1]) == _BREAKS.sub("", piece.link):
+                cut = found.end()
+
+
+def _pieces(passage: Passage, seams: Seams, straighten: bool) -> Iterator[_Piece]:
     lines, space, end = passage.lines, "", " "
     has_pairs = any("“" in line.text or "‘" in line.text for line in lines)
     for line, following in zip(lines, [*lines[1:], None], strict=True):
@@ -73,13 +102,13 @@ def _pieces(
         for run in runs:
             text = space + run.text.lstrip(" ") if run is runs[0] else run.text
             text = text[:-1] if is_cut and run is runs[-1] else text
-            if end >= "\u3000" and text[:1] == " " and _SPURIOUS.match(end + text, 1):
+            if text[:1] == " " and text[1:] >= "\u3000" and _SPURIOUS.match(end + text, 1):
                 text = text[1:]
             if not text.isascii() and (run.font.monospaced or straighten):
                 text = text if has_pairs else text.translate(_STRAIGHT)
                 text = text.removesuffix("␣") if run is runs[-1] and following else text
             end = text[-1:] or end
-            yield _style(run, line, passage), text
+            yield _Piece(text, _style(run, line, passage), run.link)
         space = joint
 
 
