@@ -4,7 +4,15 @@ from collections.abc import Sequence
 
 from cyclopts import CycloptsError
 
-from fidelign.cli import convert, crawl, documents, evaluate, neural  # noqa: F401 - each registers
+from fidelign.cli import (  # noqa: F401 - each registers its commands
+    convert,
+    crawl,
+    documents,
+    evaluate,
+    glossary,
+    neural,
+    words,
+)
 from fidelign.cli.app import app
 from fidelign.core.errors import OptionError
 

@@ -1,0 +1,1 @@
+"""Word alignment: two hidden Markov models that are trained to agree."""

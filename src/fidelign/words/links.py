@@ -1,0 +1,31 @@
+"""Links between the words of a corpus's sentence pairs."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fidelign.words.ragged import Ids, Places, offsets
+
+
+class Links(NamedTuple):
+    """Pair n has those from ``starts[n]``: places in its two sentences, from 0, in their order."""
+
+    source: Ids
+    target: Ids
+    starts: Places
+
+    def of(self, pair: int) -> list[tuple[int, int]]:
+        """One pair's."""
+        own = slice(self.starts[pair], self.starts[pair + 1])
+        return list(zip(self.source[own].tolist(), self.target[own].tolist(), strict=True))
+
+    def pairs(self) -> Ids:
+        """The pair that each link is in."""
+        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
+
+    def only(self, kept: NDArray[np.bool_]) -> "Links":
+        """Some of them."""
+        return Links(
+            self.source[kept], self.target[kept], offsets(kept.astype(np.int32))[self.starts]
+        )
