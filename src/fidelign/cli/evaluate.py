@@ -19,15 +19,15 @@ def evaluate(
     options: Annotated[EvaluateOptions, FLAT] = EvaluateOptions(),
     as_json: Annotated[bool, JSON] = False,
 ) -> None:
-    """Score translations or beads, compare scores with ratings, or show learning curves.
+    """Score translations, beads or word links, compare scores with ratings, or show learning curves.
 
     Parameters
     ----------
     hypothesis
-        Translations, a bead file, or a folder of NAME.beads. With no reference: a table of
-        scores, or a model folder.
+        Translations, word links, a bead file, or a folder of NAME.beads. With no reference: a
+        table of scores, or a model folder.
     reference
-        One or more reference translations, a bead file, or a folder of NAME.gold.
+        One or more reference translations, gold links, a bead file, or a folder of NAME.gold.
     as_json
         Print JSON.
     """

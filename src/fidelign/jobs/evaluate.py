@@ -1,17 +1,20 @@
 """``evaluate``: translations or beads against their references, and the paper's analyses."""
 
+from itertools import islice
 from pathlib import Path
 
 from fidelign.core.errors import InputError, OptionError
 from fidelign.core.files import PathLike, check_writable
 from fidelign.core.report import LearningCurves
 from fidelign.formats.beads import BEAD, read_beads
+from fidelign.formats.pharaoh import LINKS, read_links
 from fidelign.formats.plain import stream_lines
 from fidelign.jobs import analyse
 from fidelign.jobs.paths import Paths, as_paths
 from fidelign.metrics.analyses import TranslationScores
 from fidelign.metrics.beads import BeadScores, score_beads
 from fidelign.metrics.correlation import Correlations
+from fidelign.metrics.links import LinkScores, score_links
 from fidelign.options.checks import gather
 from fidelign.options.evaluate import EvaluateOptions, Tokenizer
 from fidelign.plots.canvas import check_picture_name
@@ -30,8 +33,8 @@ def evaluate(
     ratings: PathLike | None = EvaluateOptions.ratings,
     plot: PathLike | None = EvaluateOptions.plot,
     coarse: bool = EvaluateOptions.coarse,
-) -> TranslationScores | BeadScores | Correlations | LearningCurves:
-    """BLEU and chrF for text, or strict and lax F1 for beads. The reference says which it is.
+) -> TranslationScores | BeadScores | LinkScores | Correlations | LearningCurves:
+    """BLEU and chrF for text, F1 for beads, or AER for word links. The reference says which it is.
 
     Text may have several references. For two folders, each NAME.gold (or else NAME.beads) in the
     reference is compared with NAME.beads in the hypothesis. With no reference, the hypothesis is a
@@ -57,11 +60,27 @@ def evaluate(
         files = _bead_files(hypothesis, references[0])
     elif BEAD.fullmatch(next(line for line in stream_lines(references[0]) if line.strip())):
         files = [(hypothesis, references[0])]
+    elif all(map(LINKS.fullmatch, islice(filter(str.strip, stream_lines(references[0])), 20))):
+        files = []
     else:
         return analyse.translations(hypothesis, references, options)
     if len(references) > 1 or compares_text or plot:
-        raise OptionError("beads are scored against one reference, with no analyses or plot")
+        raise OptionError("alignments are scored against one reference, with no analyses or plot")
+    if not files:
+        return _links(hypothesis, references[0])
     return score_beads(((read_beads(found), read_beads(gold)) for found, gold in files), coarse)
+
+
+def _links(hypothesis: Path, reference: Path) -> LinkScores:
+    found, gold = [links for _, links in read_links(hypothesis)], list(read_links(reference))
+    while len(gold) > len(found) and not gold[-1][1]:
+        gold.pop()
+    if len(found) < len(gold) or any(found[len(gold) :]):
+        raise InputError(
+            f"{hypothesis} has {len(found):,} lines and {reference} has {len(gold):,}, "
+            "so they are not line-parallel"
+        )
+    return score_links((own, *theirs) for own, theirs in zip(found, gold, strict=False))
 
 
 def _bead_files(hypothesis: Path, reference: Path) -> list[tuple[Path, Path]]:

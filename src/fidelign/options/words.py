@@ -66,6 +66,10 @@ class LinkOptions:
         if self.method != "hmm" and (self.model or self.encoder):
             raise OptionError("a model or an encoder needs the method hmm")
 
+    def inputs(self) -> list[Path]:
+        """The files that these options name."""
+        return [path for path in (self.stoplist, self.confirm, self.model) if path]
+
 
 @dataclass(frozen=True, kw_only=True)
 class WordsOptions:

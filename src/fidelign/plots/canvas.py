@@ -33,3 +33,19 @@ def canvas(outputs: Outputs, path: Path, inches: tuple[float, float]) -> Iterato
         yield figure
         with outputs.binary(path) as stream:
             figure.savefig(stream, format=path.suffix[1:].lower())
+
+
+def fonts_for(text: str) -> list[str]:
+    """The default family, then installed ones that have the characters that it lacks."""
+    from matplotlib import font_manager
+
+    families, missing = ["DejaVu Sans"], set(map(ord, text))
+    entries = sorted(font_manager.fontManager.ttflist, key=lambda each: each.name != families[0])
+    for entry in entries:
+        if not missing:
+            break
+        if entry.style == "normal" and entry.weight == 400 and "Last Resort" not in entry.name:
+            covered = missing & font_manager.get_font(entry.fname).get_charmap().keys()
+            families += [entry.name] * bool(covered and entry.name not in families)
+            missing -= covered
+    return families

@@ -34,6 +34,12 @@ class Text:
         values, starts = self.written
         return [self.forms[n] for n in values[starts[sentence] : starts[sentence + 1]].tolist()]
 
+    def after(self, known: Sequence[str]) -> "Text":
+        """The same text, with these words numbered first, whether it has them or not."""
+        numbers = defaultdict(count(len(known)).__next__, zip(known, count(), strict=False))
+        new = np.array([numbers[word] for word in self.words], np.int32)
+        return Text(self.written, self.forms, new[self.word_of], list(numbers))
+
     def counts(self) -> Places:
         """How often each word occurs."""
         forms = np.bincount(self.written.values, minlength=len(self.forms))
@@ -53,9 +59,9 @@ class TextBuilder:
         self._values.extend(map(self._numbers.__getitem__, self._split(sentence)))
         self._starts.append(len(self._values))
 
-    def finish(self, known: Sequence[str] = ()) -> Text:
-        """The ``known`` words come first, whether they occur or not."""
-        numbers = defaultdict(count(len(known)).__next__, zip(known, count(), strict=False))
+    def finish(self) -> Text:
+        """The text so far."""
+        numbers = defaultdict[str, int](count().__next__)
         word_of = np.array([numbers[fold(form)] for form in self._numbers], np.int32)
         written = Ragged(
             np.frombuffer(self._values, np.int32), np.frombuffer(self._starts, np.int64)
@@ -63,15 +69,13 @@ class TextBuilder:
         return Text(written, list(self._numbers), word_of, list(numbers))
 
 
-def number_pairs(
-    pairs: Iterable[Sequence[object]], tokenized: bool, known: Sequence[Sequence[str]] = ((), ())
-) -> tuple[Text, Text]:
+def number_pairs(pairs: Iterable[Sequence[object]], tokenized: bool) -> tuple[Text, Text]:
     """Both sides of a stream of sentence pairs."""
     source, target = TextBuilder(tokenized), TextBuilder(tokenized)
     for pair in pairs:
         source.add(str(pair[0]))
         target.add(str(pair[1]))
-    return source.finish(known[0]), target.finish(known[1])
+    return source.finish(), target.finish()
 
 
 def fold(form: str) -> str:

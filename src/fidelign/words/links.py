@@ -1,5 +1,6 @@
 """Links between the words of a corpus's sentence pairs."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,19 @@ class Links(NamedTuple):
         """One pair's."""
         own = slice(self.starts[pair], self.starts[pair + 1])
         return list(zip(self.source[own].tolist(), self.target[own].tolist(), strict=True))
+
+    def pharaoh(self, first: int, end: int) -> str:
+        """A line such as ``0-0 1-2`` for each of these pairs."""
+        starts = self.starts[first : end + 1]
+        own = slice(starts[0], starts[-1])
+        keys, kinds = np.unique(
+            self.source[own].astype(np.int64) << 32 | self.target[own], return_inverse=True
+        )
+        names = np.array([f"{key >> 32}-{key & 0xFFFFFFFF}" for key in keys.tolist()], object)
+        links = names[kinds].tolist()
+        return "".join(
+            " ".join(links[a:b]) + "\n" for a, b in pairwise((starts - starts[0]).tolist())
+        )
 
     def pairs(self) -> Ids:
         """The pair that each link is in."""

@@ -14,10 +14,10 @@ JUMPS = 2 * REACH + 1
 class Settings(NamedTuple):
     """The model's constants, chosen on the development sets."""
 
-    rare: float = 0.9  # with nothing else known, rare words explain rare ones by this power
-    vocabulary: float = 2000  # a word with one token in so many is neither rare nor common
-    cognate: float = 100  # the odds that the same spelling adds
-    least_likeness: float = 0.33  # from which spelling counts
+    rare: float = 1.0  # with nothing else known, rare words explain rare ones by this power
+    vocabulary: float = 900.0  # a word with one token in so many is neither rare nor common
+    cognate: float = 220.0  # the odds that the same spelling adds
+    least_likeness: float = 0.4  # from which spelling counts
     priors: tuple[float, float, float] = (
         2.0,
         2.0,
@@ -26,15 +26,15 @@ class Settings(NamedTuple):
     discount: float = 0.2  # faint counts are made fainter
     crowding: float = 0.97  # how much a word that is taken repels others
     beam: float = 1e-4
-    pull: float = 2  # towards the diagonal, before jumps are learnt
+    pull: float = 2.0  # towards the diagonal, before jumps are learnt
     first_null: float = 0.5
     null: float = 0.1
     own_null: float = 0.5  # the power of a word's own odds of having no link
     first_softness: float = 0.7  # from the product of the two directions (0) to its root (1)
     softness: float = 0.3
     dissent: float = 0.01  # the weight of each direction alone
-    smoothing: float = 20  # jumps that the overall distribution is worth beside a class's
-    powers: tuple[float, float, float] = (0.5, 0.5, 0.5)  # of leaving, reaching and writing
+    smoothing: float = 20.0  # jumps that the overall distribution is worth beside a class's
+    powers: tuple[float, float, float] = (1.0, 0.5, 0.5)  # of leaving, reaching and writing
     flatness: float = 0.05
 
 
@@ -65,7 +65,7 @@ class Soft(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Links counted between groups of words. Each source group has a small hash table of its own."""
+    """Links between groups of words. Each source group has a small hash table of its own."""
 
     starts: Places
     keys: Ids  # target groups, or -1

@@ -19,7 +19,7 @@ _FADING = 0.25  # for each word that a jump goes beyond REACH
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
 def near_diagonal(odds: Scores, turned: bool, pieces: Pieces, settings: Settings) -> Scores:
-    """Chances when words only prefer the same share of the sentence. The arguments are ``walk``'s."""
+    """``walk`` for a model in which words only prefer the same share of the sentence."""
     chances = np.empty_like(odds)
     longest = (pieces.spans[:, 1] - pieces.spans[:, 0]).max()
     rising, near = np.empty(longest, np.float32), np.empty(longest, np.float32)
