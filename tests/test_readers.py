@@ -279,3 +279,66 @@ def test_formatting_and_places_reach_the_tmx_across_formats(tmp_path):
     numbers = [[(tag.get("x"), tag.text) for tag in each.iter("bpt")] for each in (source, target)]
     assert numbers == [[("1", "<em>"), ("2", "<strong>")], [("2", "<strong>"), ("1", "<em>")]]
     assert [prop.text for prop in target.iter("prop")] == [str(tmp_path / "b.html"), "line 2"]
+
+
+PROSE = "The mill stands by the river, where the road crosses the old stone bridge."
+LINKS = "<a href=a>Home</a>%s<a href=b>Products</a>%s<a href=c>Contact</a>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "kept"),
+    [
+        ("<section id=the-file-menu><h2>File</h2><p>It opens.</section>", ["File", "It opens."]),
+        ("<div class=cookie-recipe>Bake them.</div>", ["Bake them."]),
+        ("<table class=menu><tr><td>Soup</table>", ["Soup"]),
+        ("<header><h2>A title</h2></header>", ["A title"]),
+        ("<div class=sidebar>A tip.</div>", ["A tip."]),
+        ("<aside class=footnote><a href=u>example.org</a></aside>", ["example.org"]),
+        ("<h3><button>Why?</button></h3><div hidden role=region>So.</div>", ["Why?", "So."]),
+        ("<p>Press <button>OK</button>.</p><button>Top</button>", ["Press OK."]),
+        ("<pre><![CDATA[a <b> c]]></pre>", ["a <b> c"]),
+        ("<aside><h2>Meta</h2><a href=a>Log in or register</a></aside>", []),
+        ("<div class=footer><h2>Contact</h2>Mill Lane 1</div>", []),
+        ("<div class=cookie-notice>We use them.</div>", []),
+        ('<a class=skip-link href="#a">Skip to content</a>', []),
+        ("<h2>Past<span class=mw-editsection>[<a href=e>edit</a>]</span></h2>", ["Past"]),
+        ("<p><span style='mso-list:Ignore'>·</span>Oak<video>No video</video>", ["Oak"]),
+        (f"<center>{LINKS % (' - ', ' - ')}</center>", []),
+        (f"<table><tr><td>{LINKS % ('<br>', '<br>')}<td><p>Welcome</table>", ["Welcome"]),
+    ],
+)
+def test_text_is_told_from_navigation(markup, kept):
+    found = read(f"<body><p>{PROSE}</p>{markup}", "a.html").blocks
+    assert [each.text for each in found] == [PROSE, *kept]
+
+
+def test_a_page_needs_no_body_tag():
+    page = "<html><head><title>T</title><main>Oak</main><p>"
+    assert blocks(page + "<span style='mso-bidi-font-weight:bold'>Ash", "a.html") == [
+        ("paragraph", "Oak"),
+        ("paragraph", "Ash"),
+    ]
+
+
+def test_markdown_s_common_extensions():
+    text = (
+        "::: part\n## Mill {#mill .title}\n:::\n\nRun `ls`{.sh} [now]{.big}.\n\n"
+        '!!! note "Mind"\n    The step.\n\nOak\n:   A tree.'
+    )
+    assert [each for _, each in blocks(text, "a.md")] == [
+        "Mill", "Run [code ls code] now.", "Mind", "The step.", "Oak", "A tree.",
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("A\n\n" + ">" * 200 + " b", "nested"), ("A\n\n" + "[^" * 5000, "brackets")]
+)
+def test_markdown_over_a_limit_is_refused_and_not_cut(text, cause):
+    with pytest.raises(InputError, match=f"a.md, line 3: .*{cause}"):
+        read(text, "a.md")
+
+
+def test_repetitive_markup_is_read():
+    assert blocks("<!--a-->" * 120 + "Oak", "a.html") == [("paragraph", "Oak")]
+    cue = "1\n00:00:01,000 --> 00:00:02,000\n" + "<i>- Oak\n" * 200
+    assert max(len(each.tags) for each in read(cue, "a.srt").blocks) == 2

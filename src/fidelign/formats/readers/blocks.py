@@ -3,7 +3,7 @@
 import re
 
 from fidelign.core.content import Block, Kind
-from fidelign.core.markup import Role, Tag
+from fidelign.core.markup import Role, Tag, Tags
 from fidelign.core.spacing import UNSPACED
 
 _SPACES = re.compile(r"[ \t\r\n\f\v\u2028\u2029]{2,}|[\t\r\n\f\v\u2028\u2029]")
@@ -24,15 +24,17 @@ class Blocks:
         self._events: list[tuple[int, Role, int, str, str]] = []  # each after so many pieces
         self._open: list[tuple[int, str, str, str]] = []
         self._count = 0
+        self._has_text = False
 
     def add(self, text: str | None) -> None:
         """Some text."""
         if text:
             self._pieces.append(text)
+            self._has_text = self._has_text or not text.isspace()
 
     def has_text(self) -> bool:
         """Whether the block has more than white space so far."""
-        return not all(map(str.isspace, self._pieces))
+        return self._has_text
 
     def open(self, kind: str, opening: str = "", closing: str = "") -> None:
         """Start some formatting. ``Tag`` lists the kinds."""
@@ -62,18 +64,24 @@ class Blocks:
         still_open = self._open[:]
         while self._open:
             self.close()
-        text, tags, done = "", [], 0
-        for pieces, *event in self._events:
-            text += _tidy("".join(self._pieces[done:pieces]), text)
-            tags.append(Tag(len(text), *event))  # type: ignore[arg-type]
-            done = pieces
-        text = (text + _tidy("".join(self._pieces[done:]), text)).rstrip()
+        text, tags = self._joined() if self._has_text else ("", ())
         if text:
-            kept = tuple(tag._replace(at=len(text)) if tag.at > len(text) else tag for tag in tags)
-            self.found.append(Block(text, kind, place, kept, times))
-        self._pieces, self._events, self._count = [], [], 0
+            self.found.append(Block(text, kind, place, tags, times))
+        self._pieces, self._events, self._count, self._has_text = [], [], 0, False
         for _, *formatting in still_open:
             self.open(*formatting)
+
+    def _joined(self) -> tuple[str, Tags]:
+        parts, tags, done, length = [""], [], 0, 0
+        for pieces, *event in self._events:
+            if part := _tidy("".join(self._pieces[done:pieces]), parts[-1]):
+                parts.append(part)
+            done, length = pieces, length + len(part)
+            tags.append(Tag(length, *event))  # type: ignore[arg-type]
+        text = "".join([*parts, _tidy("".join(self._pieces[done:]), parts[-1])]).rstrip()
+        return text, tuple(
+            tag._replace(at=len(text)) if tag.at > len(text) else tag for tag in tags
+        )
 
 
 def _tidy(text: str, before: str) -> str:

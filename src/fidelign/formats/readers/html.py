@@ -15,7 +15,10 @@ from fidelign.formats.readers.navigation import find_navigation
 
 DEEPEST = 2048  # elements inside each other: libxml2's limit
 
-_UNSEEN = "script style noscript template svg iframe object select button textarea rt rp annotation"
+_UNSEEN = (
+    "title xml script style noscript template svg iframe object video audio select textarea "
+    "rt rp annotation"
+)
 _KINDS: dict[object, Kind | None] = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), "heading"),
     **dict.fromkeys(("li", "dt", "dd"), "item"),
@@ -43,11 +46,12 @@ _FORMATTING: dict[object, str] = {
     for tag in tags.split()
 }
 _STYLES = {
-    "bold": re.compile(r"font-weight:\s*(?:bold|[6-9]00)", re.I),
-    "italic": re.compile(r"font-style:\s*italic", re.I),
+    "bold": re.compile(r"(?<!-)font-weight:\s*(?:bold|[6-9]00)", re.I),
+    "italic": re.compile(r"(?<!-)font-style:\s*italic", re.I),
     "underline": re.compile(r"text-decoration[\w-]*:\s*underline", re.I),
 }
-_HIDDEN = re.compile(r"display:\s*none", re.I)
+_HIDDEN = re.compile(r"display:\s*none|mso-list:\s*ignore", re.I)  # the second is Word's bullet
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(\]\]>|\Z)", re.S)
 _NOTE = re.compile(r"(?:foot|end|rear)note")
 _NOTE_MARK = re.compile(r"\s*[\[(]?(?:\d{1,4}|[a-z]|[*†‡§]{1,3})[\])]?\.?\s*")
 _SIGN = re.compile(r"\s*[¶#§🔗↩↑^\uf0c1]\ufe0e?\s*")  # a heading's permalink, or a note's way back
@@ -65,6 +69,7 @@ def parse_markup(text: str, name: str) -> etree._Element:
     )
     # The parser would stop at an early end tag, and a browser does not.
     text = re.sub(r"</(?:body|html|BODY|HTML)\s*>", "", text)
+    text = _CDATA.sub(lambda found: html.escape(found[1]) if found[2] else found[0], text)
     root = etree.fromstring(text.encode(errors="replace") + b"<p>", parser)
     if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
         raise InputError(f"{name} has elements nested more than {DEEPEST:,} deep")
@@ -77,8 +82,8 @@ def read_html(data: bytes, name: str, charset: str | None = None) -> Content:
     links = language_links(root)
     language = (root.get("lang") or root.get("xml:lang") or "").strip() or None
     etree.strip_elements(root, *_UNSEEN.split(), with_tail=False)
-    body = next(root.iter("body"), root)
-    blocks = find_blocks(body, find_navigation(body)) or find_blocks(body)
+    # Not from the body: where no tag opens it, the parser leaves HTML5's elements in the head.
+    blocks = find_blocks(root, find_navigation(root)) or find_blocks(root)
     return Content(blocks, language, links)
 
 
@@ -151,9 +156,20 @@ def _is_note(element: etree._Element) -> bool:
 
 
 def _is_hidden(element: etree._Element) -> bool:
-    if element.get("hidden") is not None or element.get("epub:type") == "pagebreak":
-        return True
-    return bool((style := element.get("style")) and _HIDDEN.search(style))
+    """A folded answer or tab is text, and so is a button that is a heading or is in a sentence."""
+    if element.tag == "button":
+        holder = next(element.iterancestors())
+        return _KINDS.get(holder.tag) != "heading" and not (
+            holder.tag == "p" and (holder.text or "").strip()
+        )
+    if not element.attrib:
+        return False
+    hidden = element.get("hidden") not in (None, "until-found") or _HIDDEN.search(
+        element.get("style", "")
+    )
+    if hidden:
+        return element.get("role") not in ("tabpanel", "region")
+    return element.get("epub:type") == "pagebreak"
 
 
 def _is_mark(element: etree._Element, blocks: Blocks, kind: Kind) -> bool:

@@ -2,67 +2,116 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from lxml import etree
 
+Element = etree._Element
+
 _ROLES = {"navigation", "search", "menu", "menubar", "toolbar", "doc-toc", "dialog"}
-_FRAME = {"banner", "contentinfo", "complementary"}
-_NAME = re.compile(
-    r"nav(?!ig|[aeiouy])|navigation|menu|breadcrumb|^toc|toc$|footer|(?:^|page.|site.)header$"
-    r"|banner|masthead|pagina|pager|^skip|cookie|lang(?:uage)?s?(?:.?(?:switch|select)\w*)?$",
-    re.IGNORECASE,
-)
-_HOLDERS = "nav header footer aside div p ul ol dl table section form center".split()  # noqa: SIM905
+_FRAME_ROLES = {"banner": "frame", "contentinfo": "footer", "complementary": "frame"}
+# What a class or an id suggests, the strongest first.
+_NAMES = {
+    "aid": r"^(?:sr-only|screen-reader-text|visually-?hidden|noprint)$"
+    r"|(?:skip|jump).?(?:link|to)|editsection$",
+    "footer": r"footer",
+    "frame": r"(?:^|page.|site.)header$|banner|masthead|breadcrumb|cookie.?(?:bar|consent|notice)",
+    "menu": r"nav(?![aeiouy])|navigation|menu|^toc|toc\d?$|pagina|pager|^skip|cookie"
+    r"|lang(?:uage)?s?(?:.?(?:switch|select)\w*)?$",
+    "aside": r"sidebar|widget|social|(?:cat|tag|quick).?links",
+}
+_HOLDERS = {*"nav header footer aside div p ul ol dl table td section form center".split()}  # noqa: SIM905
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _MAIN = etree.XPath("//main | //*[@role = 'main']")
 _LENGTH = etree.XPath("string-length(normalize-space())")
-_LINKS = etree.XPath(".//a[@href]")
 _OUTSIDE_LINKS = etree.XPath(".//text()[not(ancestor::a)]")
 _IN_TEXT = etree.XPath("boolean(ancestor::article | ancestor::section | ancestor::blockquote)")
-_SEPARATED = re.compile(r"\W*[|>»›·•]\W*")
+_BESIDE_TEXT = etree.XPath("boolean((preceding-sibling::td[1] | following-sibling::td[1])//p)")
 _SHORT = 300  # characters
 
 
-def find_navigation(body: etree._Element) -> set[etree._Element]:
+class _Size(NamedTuple):
+    """Characters: outside links, in them, and of the former, in headings and in ``h1``."""
+
+    text: int
+    linked: int
+    heading: int
+    title: int
+    links: int
+
+
+class _Sizes(dict[Element, _Size]):
+    """Each element is measured once, however many others hold it."""
+
+    def __missing__(self, outer: Element) -> _Size:
+        for element in reversed([each for each in outer.iter() if each not in self]):
+            text, linked, heading, title, links = len((element.text or "").strip()), 0, 0, 0, 0
+            for child in element:
+                own = self[child]
+                text += own.text + len((child.tail or "").strip())
+                linked, links = linked + own.linked, links + own.links
+                heading, title = heading + own.heading, title + own.title
+            if element.tag == "a" and element.get("href") is not None:
+                self[element] = _Size(0, linked + text, 0, 0, 1)
+            else:
+                heading = text if element.tag in _HEADINGS else heading
+                title = text if element.tag == "h1" else title
+                self[element] = _Size(text, linked, heading, title, links)
+        return self[outer]
+
+
+def find_navigation(root: Element) -> set[Element]:
     """Menus, banners, footers, tables of contents, and all that lies around the main part."""
-    found = {element for element in body.iter(*_HOLDERS) if _is_navigation(element)}
-    mains = _MAIN(body)
-    if len(mains) == 1 and 2 * _text_length(mains[0]) > _text_length(body):
+    sizes, whole = _Sizes(), _LENGTH(root)
+    holders = root.iter(*_HOLDERS, "a", "span")
+    found = {element for element in holders if _is_navigation(element, sizes, whole)}
+    mains = _MAIN(root)
+    if len(mains) == 1 and 2 * sizes[mains[0]].text > sizes[root].text:
         for inner in (mains[0], *mains[0].iterancestors()):
             around = [*inner.itersiblings("*"), *inner.itersiblings("*", preceding=True)]
-            found.update(each for each in around if not _has_title(each))
+            found.update(each for each in around if not sizes[each].title)
     return found
 
 
-def _is_navigation(element: etree._Element) -> bool:
-    tag, role = element.tag, element.get("role")
+def _is_navigation(element: Element, sizes: _Sizes, whole: float) -> bool:
+    tag, named = element.tag, _suggested(element.get("class"), element.get("id"))
+    if tag not in _HOLDERS:
+        return named == "aid" and sizes[element].text < _SHORT
+    role = element.get("role", "")
     if tag == "nav" or role in _ROLES:
         return True
-    named = _is_named_so(element.get("class")) or _is_named_so(element.get("id"))
-    if named or role in _FRAME or (tag in ("header", "footer") and not _IN_TEXT(element)):
-        # A name may also be that of a wrapper, such as "content-beside-nav".
-        length, text = _LENGTH(element), _text_length(element)
-        if _has_title(element):
-            return False
-        return bool(2 * text < length or (length < _SHORT and not _is_all_text(element, length)))
-    if tag in ("p", "div") and len(element) > 1 and element[0].tag == element[-1].tag == "a":
-        return bool(_SEPARATED.fullmatch("".join(_OUTSIDE_LINKS(element))))
-    return False
+    named = _FRAME_ROLES.get(role, named)
+    if tag in ("header", "footer", "aside") and not named and not _IN_TEXT(element):
+        is_note = any("note" in value for value in element.values())
+        named = "" if is_note else "frame" if tag == "header" else str(tag)
+    if not named:
+        return tag in ("p", "div", "td", "center") and _is_row_of_links(element, sizes)
+    # A name may also be a wrapper's, such as "content-beside-nav", or a subject: "the-file-menu".
+    size = sizes[element]
+    if size.title or size.linked > size.text:
+        return not size.title
+    if named == "aside" or (named == "menu" and not size.links and role not in _FRAME_ROLES):
+        return False
+    is_short = size.text + size.linked < min(_SHORT, 0.8 * whole)
+    return is_short and (named == "footer" or not size.heading)
 
 
 @lru_cache(4096)
-def _is_named_so(names: str | None) -> bool:
-    return any(map(_NAME.search, (names or "").split()))
+def _suggested(classes: str | None, identifier: str | None) -> str:
+    names = f"{classes or ''} {identifier or ''}".lower().split()
+    return next(
+        (kind for kind, rule in _NAMES.items() if any(re.search(rule, name) for name in names)), ""
+    )
 
 
-def _has_title(element: etree._Element) -> bool:
-    return any(_text_length(heading) for heading in element.iter("h1"))
-
-
-def _is_all_text(element: etree._Element, length: float) -> bool:
-    """Whether a page has little else."""
-    return bool(length > 0.8 * _LENGTH(element.getroottree().getroot()))
-
-
-def _text_length(element: etree._Element) -> float:
-    """The characters that are not in a link."""
-    return float(_LENGTH(element) - sum(map(_LENGTH, _LINKS(element))))
+def _is_row_of_links(element: Element, sizes: _Sizes) -> bool:
+    """Such as "Home | Contact", or the column of links in a page that a table lays out."""
+    if not len(element) or len((element.text or "").strip()) > 1:
+        return False
+    if element[0].tag not in ("a", "font", "small") or (size := sizes[element]).links < 2:
+        return False
+    if not size.text:
+        return element.tag == "td" and size.links > 2 and bool(_BESIDE_TEXT(element))
+    between = "".join(_OUTSIDE_LINKS(element)) if size.text <= 3 * size.links else "words"
+    marks = "|>»›·•" + "-–" * (size.links > 2)
+    return not re.search(r"\w", between) and any(mark in between for mark in marks)

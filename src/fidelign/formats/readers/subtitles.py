@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from fidelign.core.content import Content
 from fidelign.core.errors import InputError
@@ -13,7 +14,7 @@ from fidelign.formats.readers.blocks import Blocks
 _TIME = r"(?:(\d+):)?(\d\d?):(\d\d?)(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*(?:--?|—|–)>\s*{_TIME}")
 _MARKUP = re.compile(
-    r"<(/?)([biu])(?:\.[^<>]*)?>|<rt>.*?</rt>|</?(?:font|c|v|lang|ruby)\b[^<>]*>|<\d[\d:.]*>"
+    r"<(/?)([biu])(?:\.[^<>]*)?>|<rt>[^<]*</rt>|</?(?:font|c|v|lang|ruby)\b[^<>]*>|<\d[\d:.]*>"
     r"|\{\\[^{}]*\}",
     re.IGNORECASE,
 )
@@ -48,8 +49,7 @@ def _cues(lines: list[str]) -> Iterator[tuple[int, tuple[float, float], list[str
     for (at, found), end in zip(timings, [*ends, len(lines)], strict=False):
         own = [line.strip() for line in lines[at + 1 : end]]
         if is_vtt:
-            while own and not own[0]:
-                own.pop(0)
+            own = list(dropwhile(lambda line: not line, own))
             note = next((n for n, line in enumerate(own) if _NOT_A_CUE.match(line)), 0)
             own = own[: note if note and not own[note - 1] else None]
         # The next cue's number or name stands last.
@@ -66,7 +66,7 @@ def _add(line: str, blocks: Blocks, still_open: list[str]) -> None:
     for found in _MARKUP.finditer(line):
         blocks.add(html.unescape(line[done : found.start()]))
         done, letter = found.end(), (found[2] or "").lower()
-        if letter and not found[1]:
+        if letter and not found[1] and letter not in still_open:
             blocks.open(_KINDS[letter], f"<{letter}>", f"</{letter}>")
             still_open.append(letter)
         while found[1] and letter in still_open:

@@ -40,11 +40,11 @@ _BY_TYPE = {kind: reader.module for reader in _READERS for kind in reader.media_
 _NO_DOCUMENT = re.compile(
     "7z|avif|bmp|css|db|dll|eot|exe|gif|ico|inv|jar|jpe?g|js|jsonl?|map|mov|mp[34]|ogg|otf|png|pyc?"
     "|dia|eps|psd|svg|tar|tiff?|ttf|wav|web[mp]|woff2?|x[bp]m|xcf|zip"
-    "|beads|ladder|tmx|xlf|xliff|xlsx"
+    "|beads|csv|ladder|ndjson|pot?|tmx|tsv|xlf|xliff|xlsx"
 )
 _OLDER = ("doc", "rtf", "pages", "wpd", "ppt", "pptx", "odp")
 _PAGE = re.compile(
-    rb"\W{0,8}\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype\s+html|html)", re.I | re.S
+    rb"\W{0,8}\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+html|html)", re.I | re.S
 )
 _CUES = re.compile(rb"\W{0,8}(?:WEBVTT|1\s+\d+:\d\d:\d\d,\d+ --> )")
 
