@@ -8,11 +8,13 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from texts import made_up
 
 import fidelign
 from fidelign.jobs.batches.batch import Batch, Item
+from fidelign.jobs.batches.workers import local_workers
 from fidelign.options.batch import BatchOptions
 
 # A run with small shards, which waits for ever once it has kept a few if it is told to.
@@ -88,6 +90,7 @@ def test_a_killed_run_goes_on_and_gives_the_same_result(job, tmp_path):
         run.kill()
         run.communicate(timeout=60)  # so its workers have ended too
     assert not (tmp_path / "out.tsv").exists()
+    (tmp_path / ".out.tsv.0123abcd.tmp").touch()  # as if it had begun to write
     assert b"were already done" in subprocess.run(command, capture_output=True, check=True).stderr
     assert (tmp_path / "out.tsv").read_bytes() == job[1]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.tsv", "waiting"]
@@ -136,3 +139,65 @@ def test_another_file_is_never_taken_for_a_checkpoint(tmp_path, example):
     with pytest.raises(fidelign.OutputError, match="notes"):
         fidelign.pair(example / "de", example / "en", checkpoint=tmp_path / "notes")
     assert (tmp_path / "notes").read_text() == "My notes"
+
+
+def invert(settings, items, threads):
+    return [({"inverse": 1 / number}, bytes([int(sum(settings[0]))])) for number, _ in items]
+
+
+def test_an_item_that_raises_is_reported_and_the_rest_go_on():
+    with Batch(BatchOptions(threads=1)) as batch:
+        results = batch.map("", invert, ([0],), [0.1] * 3, lambda n: Item(n, []))
+    assert "ZeroDivisionError" in results[0].facts["error"]
+    assert [each.facts for each in results[1:]] == [{"inverse": 1}, {"inverse": 0.5}]
+
+
+def test_all_of_a_long_array_in_the_settings_tells_shards_apart():
+    with Batch(BatchOptions(threads=1)) as batch:
+        for value in (1, 2):
+            array = np.zeros(5000)
+            array[2500] = value
+            [result] = batch.map("", invert, (array,), [1], lambda _: Item(1, []))
+            assert batch.checkpoint.body(result.body) == bytes([value])
+
+
+def test_a_rerun_tries_again_what_crashed(tmp_path):
+    def die_if(flag, items, threads):
+        if Path(flag).exists() and items[0].about:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return [({}, b"")]
+
+    def errors():
+        with Batch(BatchOptions(threads=2, checkpoint=tmp_path / "kept")) as batch:
+            results = batch.map("", die_if, str(tmp_path / "flag"), [1, 1], lambda n: Item(n, []))
+        return ["error" in each.facts for each in results]
+
+    (tmp_path / "flag").touch()
+    assert errors() == [False, True]
+    (tmp_path / "flag").unlink()
+    assert errors() == [False, False]
+
+
+def test_a_lost_scheduler_is_named_and_the_checkpoint_stays(job, tmp_path):
+    from distributed import LocalCluster
+
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, local_directory=tmp_path, **loopback) as cluster:
+        command = [*job[0], "--scheduler", cluster.scheduler_address, "-o", tmp_path / "out.tsv"]
+        run = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        wait_until(lambda: cluster.scheduler.tasks)
+    said = run.communicate(timeout=120)[1]
+    assert "has gone" in said.splitlines()[-1]
+    assert "Traceback" not in said
+    assert (tmp_path / ".out.tsv.checkpoint").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs signal masks")
+def test_workers_are_deaf_to_ctrl_c_from_their_start():
+    workers = local_workers(2)
+    try:
+        blocked = workers.executor.submit(signal.pthread_sigmask, signal.SIG_BLOCK, []).result()
+    finally:
+        workers.close()
+    assert signal.SIGINT in blocked
+    assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])

@@ -3,6 +3,7 @@
 import io
 import random
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ import fidelign
 from fidelign.pairing.content import find_alike
 from fidelign.pairing.names import pair_by_name
 from fidelign.pairing.sketch import Bag, Sketch
+from fidelign.pairing.trial import Trial
+from fidelign.pairing.verdict import UNLIKE, confidence
 
 NAMES = ("ferry", "mill", "winter")
 PORTUGUESE = (
@@ -235,3 +238,57 @@ def test_the_index_finds_what_comparing_all_pairs_finds():
     )
     best = {(s, max(range(300), key=lambda t: len(sources[s] & targets[t]))) for s in range(300)}
     assert {pair for pair, own in alike.items() if own.lead > 0} == best
+
+
+def test_a_site_s_template_does_not_vouch_for_swapped_pages(tmp_path, texts):
+    template = {
+        "en": "We are a small family firm from the north and have been telling stories since 1952. "
+        "Write to us at any time and we will answer within 3 days.",
+        "de": "Wir sind ein kleiner Familienbetrieb aus dem Norden und erzählen seit 1952 "
+        "Geschichten. Schreiben Sie uns jederzeit, und wir antworten innerhalb von 3 Tagen.",
+    }
+    swapped = {"en/mill1": "en/ferry1", "en/ferry1": "en/mill1"}
+    for (name, language), text in texts.items():
+        for number in (1, 2, 3):
+            stem = f"{language}/{name}{number}"
+            parts = "ACME", text.split("\n\n")[number], template[language], "Tel. 0123 456"
+            save(tmp_path, {f"{swapped.get(stem, stem)}.html": page("\n\n".join(parts))})
+    stems = [f"{name}{number}" for name in NAMES for number in (1, 2, 3)]
+    assert found(fidelign.pair(tmp_path), tmp_path)[0] == {
+        (f"de/{each}.html", swapped.get(f"en/{each}", f"en/{each}") + ".html") for each in stems
+    }
+
+
+def test_a_name_is_not_believed_when_content_prefers_others_and_little_aligns():
+    half, whole = Trial(1, (0.4, 0.5), 10, 0.2, 6), Trial(1, (1, 1), 10, 0.5, 1)
+    assert confidence(half, ["name"], None) > 0.5 > confidence(half, ["name"], UNLIKE)
+    assert confidence(whole, ["name"], UNLIKE) > 0.5
+
+
+def test_names_give_the_languages_of_very_short_documents(tmp_path):
+    result = fidelign.pair(save(tmp_path, {"de/a.txt": "Guten Tag!", "en/a.txt": "Good day!"}))
+    assert (result.languages, len(result.pairs)) == (("de", "en"), 1)
+
+
+def test_languages_by_three_letters_and_in_the_wrong_order(example):
+    assert len(fidelign.pair(example, langs=("eng", "deu")).pairs) >= 3
+    with pytest.raises(fidelign.InputError, match="give --langs de en"):
+        fidelign.pair(example / "de", example / "en", langs=("en", "de"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf_8_can_be_written(tmp_path, texts, cli):
+    save(tmp_path, {f"{each}/caf\udce9.txt": texts["mill", each] for each in ("de", "en")})
+    assert "caf\\xe9.txt\t" in cli("pair", tmp_path)[1]
+    assert cli("align", tmp_path, "-o", tmp_path / "out.csv")[0] == 0
+    assert "caf\\xe9.txt" in (tmp_path / "out.csv").read_text("utf-8")
+
+
+def test_outputs_inside_the_folder_allow_a_second_run(tmp_path, texts, cli):
+    save(tmp_path, {f"{each}.txt": texts["mill", each] for each in ("de", "en")})
+    command = "pair", tmp_path, "-o", tmp_path / "pairs.tsv", "--leftovers"
+    first = cli(*command, tmp_path / "left.tsv")
+    assert first[0] == 0
+    assert cli(*command, tmp_path / "left.tsv") == first
+    assert "both the pairs and the leftovers" in cli(*command, tmp_path / "pairs.tsv")[2]
+    assert "also an input" in cli(*command, tmp_path / "de.txt")[2]

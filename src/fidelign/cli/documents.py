@@ -78,7 +78,9 @@ def pair(
         Also write here each document that is in no pair, with its status and the reason.
     """
     from fidelign.jobs.batches.checkpoint import checkpoint_for
+    from fidelign.jobs.pair import check_outputs
 
+    check_outputs(output, leftovers)
     check_writable(filter(None, (output, leftovers)), filter(None, (source, target)))
     with checkpoint_for(output, running.checkpoint) as checkpoint:
         running = replace(running, checkpoint=checkpoint)

@@ -87,7 +87,7 @@ def _align_two(
             alignment.relatedness.odds < 0
         )
         raise InputError(f"{paths[0]} and {paths[1]} {UNRELATED}{cure}")
-    found = DocumentPair(source.name, target.name, 1.0, "they were given as a pair")
+    found = DocumentPair(str(paths[0]), str(paths[1]), 1.0, "they were given as a pair")
     inputs = [*paths, *filter(None, [aligning.options.dictionary])]
     return AlignedCorpus([alignment], [found], [], paths, inputs, aligning.languages)
 

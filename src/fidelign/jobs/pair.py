@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fidelign.core.corpus import Languages
-from fidelign.core.errors import InputError
+from fidelign.core.errors import InputError, OptionError
 from fidelign.core.files import Outputs, PathLike, check_writable
 from fidelign.core.pairs import DocumentPair, Leftover, list_leftovers
 from fidelign.formats.plain import one_line
@@ -14,6 +14,7 @@ from fidelign.jobs.documents.aligning import Aligning
 from fidelign.jobs.documents.collection import collect, is_collection
 from fidelign.jobs.documents.matching import Matching
 from fidelign.jobs.documents.survey import survey
+from fidelign.jobs.paths import legible
 from fidelign.options.align import AlignOptions
 from fidelign.options.batch import BatchOptions
 from fidelign.options.checks import gather
@@ -37,6 +38,7 @@ class Pairing:
 
     def save(self, output: PathLike | None = None, *, leftovers: PathLike | None = None) -> None:
         """Write the pairs as TSV, by default to standard output, and the leftovers if asked."""
+        check_outputs(output, leftovers)
         pairs = [(*each[:2], f"{each.confidence:.3f}", each.reason) for each in self.pairs]
         tables: list[tuple[Path | None, Sequence[Sequence[str]]]] = [
             (Path(output) if output else None, pairs)
@@ -50,7 +52,8 @@ class Pairing:
         with Outputs() as outputs:
             for path, rows in tables:
                 with outputs.text(path) as stream:
-                    stream.writelines("\t".join(map(one_line, row)) + "\n" for row in rows)
+                    lines = ("\t".join(map(one_line, row)) + "\n" for row in rows)
+                    stream.writelines(map(legible, lines))
 
 
 def pair(
@@ -85,6 +88,12 @@ def pair(
     return Pairing(
         [each for each in pairs if each.target not in copies], sorted(leftovers), found.languages
     )
+
+
+def check_outputs(output: PathLike | None, leftovers: PathLike | None) -> None:
+    """Raise if the one would replace the other."""
+    if output and leftovers and Path(output).resolve() == Path(leftovers).resolve():
+        raise OptionError(f"{output} is given for both the pairs and the leftovers")
 
 
 def check_inputs(roots: Sequence[Path]) -> None:

@@ -15,6 +15,15 @@ def as_paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(each) for each in paths]
 
 
+def legible(name: str) -> str:
+    r"""A file's name as text that can be written. A byte that is not UTF-8 is spelt out.
+
+    >>> print(legible("caf\udce9.txt"))
+    caf\xe9.txt
+    """
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def beside(name: str, folder: Path, other: Path, suffix: str) -> Path:
     """The name in ``other`` that answers to a file in ``folder`` or a page, with another ending."""
     if "://" in name:

@@ -42,6 +42,17 @@ def propose(
     for pair, declared in pair_by_links(profiles, sources, targets, redirects).items():
         clues.setdefault(pair, set()).add("hreflang" if declared else "link")
 
+    clues = _distinct(clues, profiles, variants)
+    set_aside = _copies(profiles, places, {number for pair in clues for number in pair})
+    kept = [number for number in usable if number not in set_aside]
+    sides = [[number for number in kept if side in places[number].sides] for side in (0, 1)]
+    return Proposal(clues, (sides[0], sides[1]), set_aside)
+
+
+def _distinct(
+    clues: dict[Pair, set[Clue]], profiles: Sequence[Profile], variants: bool
+) -> dict[Pair, set[Clue]]:
+    """Of the candidates with the same two texts, the one with most clues and the shortest name."""
     texts: dict[tuple[str, str], Pair] = {}
     for pair in sorted(
         clues, key=lambda pair: (-len(clues[pair]), len(profiles[pair[0]].name), pair)
@@ -49,34 +60,26 @@ def propose(
         digests = profiles[pair[0]].digest, profiles[pair[1]].digest
         if digests[0] != digests[1] or variants:
             texts.setdefault(digests, pair)
-    clues = {pair: clues[pair] for pair in texts.values()}
-    named = {number for pair in clues for number in pair}
+    return {pair: clues[pair] for pair in texts.values()}
 
-    firsts: dict[str, int] = {}
-    set_aside = {}
-    ranks = {
-        n: (
-            places[n].status != "unpaired",
-            n not in named,
-            places[n].claimed is None,
-            len(profiles[n].name),
-            n,
-        )
-        for n in usable
-    }
-    for number in sorted(usable, key=ranks.__getitem__):
-        first = firsts.setdefault(profiles[number].digest, number)
-        if first != number and number not in named:
-            place, reason = places[number], f"it has the same text as {profiles[first].name}"
-            across = {place.claimed, places[first].claimed} == {0, 1}
-            status = (
-                "untranslated"
-                if across
-                else "duplicate"
-                if place.status == "unpaired"
-                else place.status
-            )
-            set_aside[number] = Leftover(profiles[number].name, status, reason)
-    kept = [number for number in usable if number not in set_aside]
-    sides = [[number for number in kept if side in places[number].sides] for side in (0, 1)]
-    return Proposal(clues, (sides[0], sides[1]), set_aside)
+
+def _copies(
+    profiles: Sequence[Profile], places: Sequence[Place], named: set[int]
+) -> dict[int, Leftover]:
+    """The documents without a candidate whose text a likelier original has."""
+
+    def rank(n: int) -> tuple[int, ...]:
+        is_odd, is_unclaimed = places[n].status != "unpaired", places[n].claimed is None
+        return is_odd, n not in named, is_unclaimed, len(profiles[n].name)
+
+    firsts, copies = dict[str, int](), {}
+    for number in sorted((n for n, place in enumerate(places) if place.sides), key=rank):
+        first, place = firsts.setdefault(profiles[number].digest, number), places[number]
+        if first == number or number in named:
+            continue
+        status = "duplicate" if place.status == "unpaired" else place.status
+        if {place.claimed, places[first].claimed} == {0, 1}:
+            status = "untranslated"
+        reason = f"it has the same text as {profiles[first].name}"
+        copies[number] = Leftover(profiles[number].name, status, reason)
+    return copies

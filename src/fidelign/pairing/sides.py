@@ -9,7 +9,7 @@ from fidelign.core.errors import InputError
 from fidelign.core.pairs import Status
 from fidelign.pairing.names import bare
 from fidelign.pairing.profile import Profile
-from fidelign.text.codes import base, marks_in_name
+from fidelign.text.codes import base, language_in_name, marks_in_name
 from fidelign.text.language import family, is_known
 
 _PART = 0.1  # of a document: so much in another language makes it a translation in progress
@@ -32,7 +32,9 @@ class Place(NamedTuple):
 def find_languages(profiles: Sequence[Profile]) -> Languages | None:
     """Each folder's language, or the two of a mixed one. None if the text does not say."""
     if profiles[0].side is None:
-        counts = Counter(next(iter(each.shares)) for each in profiles if each.shares).most_common()
+        mains = [next(iter(each.shares)) for each in profiles if each.shares]
+        marks = (base(mark) for each in profiles if (mark := language_in_name(each.inner)))
+        counts = Counter(mains or marks).most_common()
         if len(counts) < 2 or (len(counts) > 2 and counts[2][1] > counts[1][1] / 2):
             found = ", ".join(code for code, _ in counts[:8]) or "no language that is known"
             raise InputError(f"the documents are in {found}. Name two languages with --langs")
@@ -47,6 +49,16 @@ def find_languages(profiles: Sequence[Profile]) -> Languages | None:
     if codes[0] == codes[1] and seconds[side][1] >= _SECOND:  # mostly left untranslated
         codes[side] = seconds[side][0]
     return codes[0], codes[1]
+
+
+def check_order(profiles: Sequence[Profile], langs: Languages) -> None:
+    """Raise if each of two folders is in the language that was given for the other."""
+    wanted, found = list(map(family, langs)), list(map(family, find_languages(profiles) or ()))
+    if wanted != found == wanted[::-1]:
+        raise InputError(
+            f"the first folder is in {langs[1]} and the second in {langs[0]}. "
+            f"Swap them, or give --langs {langs[1]} {langs[0]}"
+        )
 
 
 def place_documents(profiles: Sequence[Profile], languages: Languages | None) -> list[Place]:

@@ -12,7 +12,7 @@ from fidelign.core.content import Block
 from fidelign.words.ragged import Places
 from fidelign.words.stems import count_stems
 
-_SENTENCE_END = re.compile(r"[.!?]\W*\s|[。！？।؟]")
+_SENTENCE_END = re.compile(r"[.!?]\W{0,80}\s|[。！？।؟]")
 _RUNS = (6, 10)  # steps up or down in one feature
 _EDGE = 3  # steps, in a feature that also holds its distance from the start or the end
 _LONGEST = 400  # paragraphs or sentences at each end of a document

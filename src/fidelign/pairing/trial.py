@@ -29,8 +29,20 @@ class Trial(NamedTuple):
     copy: bool = False
 
 
-def assess(alignment: Alignment, structure: float | None, languages: Languages | None) -> Trial:
-    """Sum up an alignment."""
+def assess(
+    alignment: Alignment,
+    structure: float | None,
+    languages: Languages | None,
+    bare: Alignment | None,
+) -> Trial:
+    """Sum up an alignment. ``bare`` is that of the same pages without their site's template."""
+    count, copies = sum(1 for _ in alignment.matches(0, True)), len(alignment.untranslated)
+    copy = 4 * copies > count and not _has_translation(alignment, languages)
+    telling = bare or alignment
+    return Trial(structure, _covered(telling), *telling.relatedness, count, copies, copy)
+
+
+def _covered(alignment: Alignment) -> tuple[float, float]:
     beads, shares = list(alignment.matches(_SURE, keep_untranslated=True)), []
     for document, sides in (
         (alignment.source, (bead.source for bead in beads)),
@@ -38,10 +50,7 @@ def assess(alignment: Alignment, structure: float | None, languages: Languages |
     ):
         length = sum(len(document.segments[number]) for side in sides for number in side)
         shares.append(length / sum(map(len, document.segments)))
-    count, copies = sum(1 for _ in alignment.matches(0, True)), len(alignment.untranslated)
-    copy = 4 * copies > count and not _has_translation(alignment, languages)
-    covered = min(shares), max(shares)
-    return Trial(structure, covered, *alignment.relatedness, count, copies, copy)
+    return min(shares), max(shares)
 
 
 def _has_translation(alignment: Alignment, languages: Languages | None) -> bool:

@@ -21,13 +21,15 @@ class Likeness(NamedTuple):
 _NEUTRAL = Likeness(0.4, 0.1, 0.4)  # says little either way
 UNLIKE = Likeness(0.0, -0.7, -0.3)  # of documents that are not among each other's neighbours
 _MOST_ALIKE = Likeness(0.7, 0.7, 1.0)
-_FEW = 5  # documents on a side, among which the nearest is near only half by merit
+FEW = 5  # documents on a side, among which the nearest is near only half by merit
 _BACKING = 0.3  # of one text must align, for a name or hreflang to be believed outright
+_OUTDONE = -0.25  # a lead under which the content clearly prefers other documents
+_WHOLE, _FIRM = 0.9, 0.3  # the share and the firmness of an alignment that needs no other support
 
 
 def tempered(likeness: Likeness, documents: int) -> Likeness:
     """Within bounds, and nearer to neutral when there were few documents to choose from."""
-    trust = documents / (documents + _FEW)
+    trust = documents / (documents + FEW)
     values = zip(likeness, UNLIKE, _MOST_ALIKE, _NEUTRAL, strict=True)
     return Likeness(
         *(
@@ -54,9 +56,18 @@ def confidence(trial: Trial, clues: Collection[Clue], likeness: Likeness | None)
     odds += sum(2.5 if clue == "link" else 4 for clue in clues)
     if trial.odds < 0 or not trial.beads:
         odds = min(odds, -1)
-    elif set(clues) - {"link"} and (trial.covered[1] >= _BACKING or trial.odds == math.inf):
+    elif set(clues) - {"link"} and _bears_out(trial, lead):
         odds = max(odds, 1 if len(clues) == 1 else 4)
     return 1 / (1 + math.exp(-odds))
+
+
+def _bears_out(trial: Trial, lead: float) -> bool:
+    """Whether a name or ``hreflang`` is believed, though the odds are against it."""
+    if trial.odds == math.inf:
+        return True
+    if lead < _OUTDONE:
+        return trial.covered[0] >= _WHOLE and trial.firmness >= _FIRM
+    return trial.covered[1] >= _BACKING
 
 
 def reason(trial: Trial, clues: Collection[Clue]) -> str:

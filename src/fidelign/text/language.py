@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from fidelign.text.codes import base
+from fidelign.text.codes import base, language_called
 
 _SAMPLES, _SAMPLE_LENGTH = 60, 300
 _VOTES, _VOTE_LENGTH, _SHORTEST_VOTE = 40, 200, 40  # passages; characters; bytes
@@ -50,9 +50,11 @@ def language_shares(passages: Sequence[str]) -> dict[str, float]:
     return {code: round(count / votes.total(), 3) for code, count in votes.most_common()}
 
 
+@cache
 def family(tag: str) -> str:
     """One code for all the languages that cannot safely be told apart by their text."""
-    return _FAMILY.get(base(tag), base(tag))
+    code = language_called(base(tag)) or base(tag)  # "deu" is "de"
+    return _FAMILY.get(code, code)
 
 
 def is_known(tag: str) -> bool:

@@ -214,8 +214,7 @@ def _language(tag: str) -> str:
 
 def _tags_xml(segment: Segment) -> Iterator[str]:
     for tag, (number, paired) in zip(segment.tags, identities(segment.tags), strict=True):
-        kind = attribute("type", _TYPES.get(tag.kind) or custom(tag.kind)) if tag.kind else ""
-        code, match = escape(tag.code), f'x="{number}"{kind}'
+        code, match = escape(tag.code), _match(number, tag.kind)
         if tag.role == "alone":
             yield f"<ph {match}>{code}</ph>"
         elif not paired:
@@ -224,6 +223,11 @@ def _tags_xml(segment: Segment) -> Iterator[str]:
             yield f'<bpt i="{number}" {match}>{code}</bpt>'
         else:
             yield f'<ept i="{number}">{code}</ept>'
+
+
+@lru_cache(1024)
+def _match(number: int, kind: str) -> str:
+    return f'x="{number}"' + (attribute("type", _TYPES.get(kind) or custom(kind)) if kind else "")
 
 
 def _notes(notes: tuple[Note, ...], before: str) -> str:

@@ -14,6 +14,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple, Self, TypeVar
 
+from fidelign.core.errors import FidelignError, InputError
 from fidelign.core.progress import log
 from fidelign.core.version import VERSION
 from fidelign.jobs.batches.checkpoint import Checkpoint, Result
@@ -70,7 +71,7 @@ class Batch:
         further processes on this machine.
         """
         bounds, finished = list(_bounds(sizes)), dict[int, list[Result]]()
-        start = hashlib.sha256(f"{VERSION} {function.__name__} {settings!r}".encode())
+        start = hashlib.sha256(f"{VERSION} {function.__name__} ".encode() + _spelt(settings))
         reused, shown = 0, time.monotonic()
 
         def unfinished() -> Iterator[_Shard]:
@@ -87,12 +88,16 @@ class Batch:
 
         done: Iterator[tuple[_Shard, list[Done]]]
         if not self._scheduler and (here or min(len(bounds), self._cores) < 2):
-            done = ((each, function(settings, each.items, self._cores)) for each in unfinished())
+            done = (
+                (each, _run(function, settings, each.items, self._cores)) for each in unfinished()
+            )
         else:
             done = self._spread(function, settings, unfinished())
         count = 0
         for shard, results in done:
-            finished[shard.number] = self.checkpoint.put(shard.key, results)
+            # Memory may have run out, so a shard that crashed is kept where no rerun finds it.
+            key = os.urandom(16) if _CRASH in results else shard.key
+            finished[shard.number] = self.checkpoint.put(key, results)
             count += len(results)
             if time.monotonic() > shown + _QUIET:
                 shown = time.monotonic()
@@ -109,7 +114,7 @@ class Batch:
         def submit(items: list[Item]) -> Future[list[Done]]:
             self._workers = self._workers or local_workers(self._cores)
             try:
-                return self._workers.executor.submit(function, settings, items, 1)
+                return self._workers.executor.submit(_run, function, settings, items, 1)
             except self._workers.death as error:
                 failed = Future[list[Done]]()
                 failed.set_exception(error)
@@ -144,6 +149,10 @@ class Batch:
         return self._workers.size if self._workers else self._cores
 
     def _died(self, future: Future[list[Done]]) -> bool:
+        if future.cancelled():
+            raise InputError(
+                f"the Dask scheduler at {self._scheduler} has gone. Start it and run this again"
+            ) from ConnectionError()
         died = bool(self._workers and isinstance(future.exception(), self._workers.death))
         self._broken = self._broken or (died and not self._scheduler)
         return died
@@ -155,10 +164,31 @@ class Batch:
             self._workers, self._broken = None, False
 
 
+def _run(
+    function: Callable[..., list[Done]], settings: object, items: list[Item], threads: int
+) -> list[Done]:
+    """One strange item must not stop thousands."""
+    try:
+        return function(settings, items, threads)
+    except (FidelignError, OSError):
+        raise
+    except Exception as error:
+        if len(items) == 1:
+            return [({"error": f"it caused {error!r}"}, b"")]
+    return [_run(function, settings, [item], threads)[0] for item in items]
+
+
+def _spelt(value: object) -> bytes:
+    """Like ``repr``, which leaves out the middle of a long array."""
+    if isinstance(value, tuple):
+        return b"(%s)" % b",".join(map(_spelt, value))
+    return bytes(value.tobytes()) if hasattr(value, "tobytes") else ascii(value).encode()
+
+
 def _bounds(sizes: Sequence[float]) -> Iterator[list[int]]:
-    """Runs of items, of about equal size."""
+    """Runs of items of about equal size: one, or an even number, so that two workers end as one."""
     total = sum(sizes)
-    scale = math.ceil(total) / total if total else 0
+    scale = 2 * math.ceil(total / 2) / total if total > 1 else 0
     middles = [end - size / 2 for end, size in zip(accumulate(sizes), sizes, strict=True)]
     for _, run in groupby(range(len(sizes)), lambda number: int(middles[number] * scale)):
         yield list(run)

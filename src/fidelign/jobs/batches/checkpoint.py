@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fidelign.core.errors import FidelignError, OutputError
+from fidelign.core.files import remove_leftovers
 
 _APPLICATION = 0x46444C42  # marks the file as a checkpoint
 _VERSION = 1
@@ -82,6 +83,8 @@ def checkpoint_for(output: Path | None, given: Path | None) -> Iterator[Path | N
         yield given
         return
     path = output.resolve().with_name(f".{output.resolve().name[:80]}.checkpoint")
+    if path.exists():  # the last run was killed, perhaps as it wrote
+        remove_leftovers(output.resolve())
     try:
         yield None if output.is_fifo() else path
     except FidelignError as error:

@@ -7,7 +7,8 @@ import signal
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
+from multiprocessing import resource_tracker
 from typing import NamedTuple
 
 from fidelign.core.errors import InputError
@@ -36,6 +37,13 @@ def local_workers(count: int) -> Workers:
         initargs=(os.getpid(), log.getEffectiveLevel()),
         env={"OPENBLAS_NUM_THREADS": "1"},
     )
+    # A thread starts them, so that they inherit its deafness to Ctrl-C from their first moment.
+    with ThreadPoolExecutor(1, initializer=_ignore_interruption) as starter:
+        try:
+            starter.submit(pool.submit, int).result()
+        except KeyboardInterrupt:
+            starter.submit(pool.shutdown, kill_workers=True)
+            raise
     return Workers(pool, count, BrokenExecutor, lambda: pool.shutdown(kill_workers=True))
 
 
@@ -44,6 +52,7 @@ def cluster_workers(address: str) -> Workers:
     require("--scheduler", "cluster", "distributed")
     from distributed import Client, KilledWorker
 
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we report its failures
     try:
         client = Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
@@ -52,6 +61,12 @@ def cluster_workers(address: str) -> Workers:
         log.info(f"waiting for a worker to join {address}")
         client.wait_for_workers(1)
     return Workers(client.get_executor(pure=False), max(count, 2), KilledWorker, client.close)
+
+
+def _ignore_interruption() -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        resource_tracker.ensure_running()  # now, since starting it unblocks the signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def _start(parent: int, level: int) -> None:

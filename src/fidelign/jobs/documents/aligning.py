@@ -8,6 +8,7 @@ from fidelign.core.alignment import Alignment, Bead
 from fidelign.core.content import Block
 from fidelign.core.corpus import Languages
 from fidelign.core.document import Document
+from fidelign.jobs.paths import legible
 from fidelign.options.align import AlignOptions
 from fidelign.options.runtime import Device, RuntimeOptions
 from fidelign.text.segments import line_document, split_document
@@ -28,6 +29,7 @@ class Aligning(NamedTuple):
 
     def document(self, side: int, name: str, blocks: Sequence[Block]) -> Document:
         """The segments to align."""
+        name = legible(name)
         if self.options.lines:
             return line_document(name, blocks)
         return split_document(name, blocks, self.languages[side] if self.languages else "und")

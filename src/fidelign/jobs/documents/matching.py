@@ -30,6 +30,7 @@ _ALIGNED, _SKETCHED = 1_600_000, 8_000_000  # bytes of text in a shard
 _ACCEPTED, _SETTLED = 0.5, 0.95  # confidences. A settled pair's documents look no further
 _MOST_ROUNDS, _IDLE_ROUNDS = 10, 2
 _LESSON = 30_000  # sentence pairs that a lexicon is learnt from
+_SEARCHABLE = 250  # bytes. That the search misses a shorter text says nothing against it
 _LEAST_NAMES = 5  # pairs of like names, to judge whether names mean anything
 
 
@@ -67,9 +68,8 @@ class Matching:
         )
         self._check(proposal.clues)
         named = [each for each in self._candidates.values() if "name" in each.clues]
-        if len(named) >= _LEAST_NAMES and 2 * sum(each.trial.odds < 0 for each in named) > len(
-            named
-        ):
+        unrelated = sum(each.trial.odds < 0 for each in named)
+        if len(named) >= _LEAST_NAMES and 2 * unrelated > len(named):
             for each in named:
                 each.clues.remove("name")
         self._search()
@@ -97,10 +97,8 @@ class Matching:
 
     def leftovers(self) -> list[Leftover]:
         """Every document that is in none of ``pairs``."""
-        profiles, taken = (
-            self._survey.profiles,
-            {n for pair in self._chosen(_ACCEPTED) for n in pair},
-        )
+        profiles = self._survey.profiles
+        taken = {number for pair in self._chosen(_ACCEPTED) for number in pair}
         why = {
             number: verdict.objection(
                 each.trial, profiles[other].name, each.confidence, each.failure
@@ -140,7 +138,8 @@ class Matching:
         def load(number: int) -> Item:
             names = [profiles[n].name for n in pairs[number]]
             blocks = [self._batch.checkpoint.body(bodies[n]) for n in pairs[number]]
-            return Item((names, self._anchors.get(names[0], ("", []))), blocks)
+            anchors = self._anchors.get(names[0], ("", []))
+            return Item((names, anchors, pairs[number] in self._proposal.clues), blocks)
 
         sizes = [sum(profiles[number].size for number in pair) / _ALIGNED for pair in pairs]
         settings = aligning or self._aligning, self._min_structure
@@ -165,7 +164,8 @@ class Matching:
     def _search(self) -> None:
         sides, open_ = self._proposal.sides, self._open()
         doubtful = {n for pair, each in self._chosen(_ACCEPTED).items() if each.clues for n in pair}
-        if not all(map(open_.intersection, sides)) or (open_ <= doubtful and len(open_) <= 2):
+        is_vain = open_ <= doubtful and len(open_) <= 2 and min(map(len, sides)) < verdict.FEW
+        if is_vain or not all(map(open_.intersection, sides)):
             return
         from fidelign.pairing.content import find_alike
         from fidelign.pairing.lexicon import learn_stems
@@ -193,10 +193,11 @@ class Matching:
             idle = idle + 1 if len(self._chosen(_ACCEPTED)) <= before else 0
 
     def _compare(self, alike: dict[Pair, Likeness]) -> None:
+        documents = min(map(len, self._proposal.sides))
         for pair, each in self._candidates.items():
-            each.likeness = verdict.tempered(
-                alike.get(pair, verdict.UNLIKE), min(map(len, self._proposal.sides))
-            )
+            size = min(self._survey.profiles[number].size for number in pair)
+            own = verdict.tempered(alike.get(pair, verdict.UNLIKE), documents)
+            each.likeness = None if each.clues and own.lead < 0 and size < _SEARCHABLE else own
 
     def _may_be(self, pair: Pair, likeness: Likeness, taught: int) -> bool:
         """Whether a pair is worth aligning: for the first time, or again with far more words."""
@@ -214,7 +215,7 @@ class Matching:
         return leaning(source, self._survey.languages) > leaning(target, self._survey.languages)
 
     def _sketches(self) -> dict[int, "Sketch"]:
-        from fidelign.pairing.sketch import unpack_sketch
+        from fidelign.pairing.sketch import sketch, unpack_sketch
 
         numbers, store = sorted(set().union(*self._proposal.sides)), self._batch.checkpoint
         sizes = [self._survey.profiles[number].size / _SKETCHED for number in numbers]
@@ -226,7 +227,7 @@ class Matching:
             lambda n: Item(None, [store.body(self._survey.bodies[numbers[n]])]),
         )
         return {
-            n: unpack_sketch(store.body(each.body))
+            n: unpack_sketch(store.body(each.body) or sketch([]))  # it is empty if that failed
             for n, each in zip(numbers, results, strict=True)
         }
 

@@ -9,9 +9,15 @@ from fidelign.jobs.batches.batch import Batch, Item
 from fidelign.jobs.documents.collection import Collection
 from fidelign.jobs.documents.shards import read_shard
 from fidelign.pairing.profile import Profile
-from fidelign.pairing.sides import Place, find_languages, in_other_languages, place_documents
+from fidelign.pairing.sides import (
+    Place,
+    check_order,
+    find_languages,
+    in_other_languages,
+    place_documents,
+)
 
-_SHARD = 2_500_000  # bytes of files
+_SHARD = 1_000_000  # bytes of files
 _PER_FILE = 5_000  # what opening one is worth
 
 
@@ -57,5 +63,7 @@ def survey(collection: Collection, langs: Languages | None, lines: bool, batch: 
     if lost := {entry.side for entry in entries} - {each.side for each in profiles}:
         name = next(entry.name for entry in entries if entry.side in lost)
         raise InputError(next(each for each in left_out if each.name == name).explained())
+    if langs and profiles[0].side is not None:
+        check_order(profiles, langs)
     languages = langs or find_languages(profiles)
     return Survey(profiles, place_documents(profiles, languages), bodies, languages, left_out)
