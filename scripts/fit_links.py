@@ -23,7 +23,9 @@ from fidelign.words.linking.aligner import Aligner
 from fidelign.words.linking.training import Chunk
 
 WEIGHTS = Path(choice.__file__).with_name("weights.json")
-HIDDEN, STEPS, DECAY, THRESHOLD = 24, 2500, 3e-4, -0.2
+HIDDEN, STEPS, DECAY = 24, 4000, 3e-4
+THRESHOLDS = {"plain": 0.2, "encoded": 0.45}  # log-odds
+CAUTIOUS = 3  # times that a set counts if it tells sure links from possible ones: there are few
 SIZES = (250, 1200, 10_000, 250_000)  # training pairs
 
 
@@ -88,9 +90,10 @@ def describe(name, aligner, gold, turned, encoder):
     return Sample(name, np.vstack(rows), *np.array(labels).T, sum(len(sure) for sure, _ in gold))
 
 
-def fit(own):
+def fit(own, threshold):
     """A link that is only possible counts for it, but a fifth as much as a sure one."""
     torch.manual_seed(0)
+    own = own + [each for each in own if (each.possible > each.sure).any()] * (CAUTIOUS - 1)
     rows, sure, possible = (
         torch.from_numpy(np.concatenate([each[n] for each in own])) for n in (1, 2, 3)
     )
@@ -109,12 +112,12 @@ def fit(own):
         optimiser.step()
         schedule.step()
     hidden, bias, output, last = (each.detach().numpy() for each in network.parameters())
-    return choice.Judge(hidden.T, bias, output[0], THRESHOLD - float(last[0]))
+    return choice.Judge(hidden.T, bias, output[0], threshold - float(last[0]))
 
 
-def report(own):
+def report(own, threshold):
     for held_out in sorted({each.name.split()[0] for each in own}):
-        judge = fit([each for each in own if not each.name.startswith(held_out)])
+        judge = fit([each for each in own if not each.name.startswith(held_out)], threshold)
         scores = {}
         for each in (each for each in own if each.name.startswith(held_out)):
             found = judge.odds(each.rows) > 0
@@ -136,10 +139,10 @@ def main():
     weights = {}
     for kind, own in found.items():
         print(kind)
-        report(own)
+        report(own, THRESHOLDS[kind])
         weights[kind] = {
             key: np.round(np.float64(value), 3).tolist()
-            for key, value in fit(own)._asdict().items()
+            for key, value in fit(own, THRESHOLDS[kind])._asdict().items()
         }
     WEIGHTS.write_text(json.dumps(weights, separators=(",", ":")) + "\n")
 

@@ -19,7 +19,7 @@ def evaluate(
     options: Annotated[EvaluateOptions, FLAT] = EvaluateOptions(),
     as_json: Annotated[bool, JSON] = False,
 ) -> None:
-    """Score translations, beads or word links, compare scores with ratings, or show learning curves.
+    """Score translations or alignments, compare scores with ratings, or show learning curves.
 
     Parameters
     ----------

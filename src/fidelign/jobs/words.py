@@ -52,7 +52,7 @@ class LinkedCorpus:
         return map(self.__getitem__, range(len(self)))
 
     def save(self, output: PathLike | None = None, *, as_json: bool = False) -> None:
-        """A line for each pair, by default to standard output: its links, or JSON with its tokens."""
+        """A line for each pair, of links or of JSON. By default, to standard output."""
         with Outputs() as outputs, outputs.text(Path(output) if output else None) as stream:
             if as_json:
                 stream.writelines(

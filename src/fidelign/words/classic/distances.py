@@ -21,9 +21,12 @@ from fidelign.words.classic.pairs import (
 from fidelign.words.corpus import Text
 from fidelign.words.ragged import Ids, Places, Ragged
 
-_FEWEST, _MOST = 4, 60  # occurrences of a seed, which is a word that may anchor the texts
-_SEEDS, _RIVALS = 600, 30  # source words; candidates for each
-_ROUNDS = (0.5, 0.15), (0.15, 0.05), (0.05, 0.02)  # reach as a share of the text; slack
+_FEWEST, _MOST = 4, 40  # occurrences of a seed, which is a word that may anchor the texts
+_RIVALS, _MARGIN = 25, 3.0  # candidates for a seed; nats by which one must win
+_FREQUENCY = 0.15  # the weight of unlike frequencies beside that of unlike positions
+_SCALES = 1.2 ** np.array([0, -1, 1, -2, 2, -3, 3, -4, 4])  # for texts that lack up to half
+# How many seeds, how far a match may be as a share of the text, and the slack in a distance.
+_TRIAL, _ROUNDS = (100, 0.6, 0.05), ((400, 0.2, 0.04), (1000, 0.03, 0.02), (2000, 0.01, 0.02))
 _WINDOW, _LEAST_DICE = 25, 0.15  # words to either side, once the texts are anchored
 _LEAST_EVIDENCE = 1.0  # nats
 
@@ -35,12 +38,9 @@ def match_distances(source: Text, target: Text) -> tuple[WordPairs, tuple[Places
     """
     own, other = source.sentences().values, target.sentences().values
     places = occurrences(own, len(source.words)), occurrences(other, len(target.words))
-    positions = np.linspace(0, len(other), len(own), endpoint=False), np.arange(float(len(other)))
-    for reach, slack in _ROUNDS:
-        positions = _anchored(places, positions, reach * len(other) + _WINDOW, slack), positions[1]
-
+    positions = _positions(source, target, places), np.arange(float(len(other)))
     centres, counts = positions[0].astype(np.int64), target.counts()
-    windows = np.maximum(centres - _WINDOW, 0), centres + _WINDOW + 1
+    windows = (centres - _WINDOW).clip(0), (centres + _WINDOW + 1).clip(0)
     pairs = count_near(places[0], windows, other, counts, _LEAST_DICE)
     sizes = source.counts()[pairs.source] + counts[pairs.target]
     chance = (sizes / 2 * (2 * _WINDOW + 1) / max(len(other), 1)).clip(max=0.9)
@@ -56,35 +56,62 @@ def match_distances(source: Text, target: Text) -> tuple[WordPairs, tuple[Places
     return pairs.only(kept), (matches[:, 1], matches[:, 2])
 
 
-def _anchored(
-    places: tuple[Ragged, Ragged], positions: tuple[Floats, Floats], reach: float, slack: float
-) -> Floats:
-    """Better positions in the target for the source's places, from pairs that choose each other."""
-    words = _candidates(places, positions)
-    evidence, matches = kernels.warp_pairs(places, positions, words, reach, slack)
+def _positions(source: Text, target: Text, places: tuple[Ragged, Ragged]) -> Floats:
+    """Where each place in the source is expected in the target."""
+    size, other = len(source.written.values), np.arange(float(len(target.written.values)))
+    numbers = {word: number for number, word in enumerate(target.words)}
+    same = np.array([numbers.get(word, -1) for word in source.words], np.int64)
+    even = np.linspace(0, len(other), size, endpoint=False)
+
+    def anchors(own: Floats, seeds: int, reach: float, slack: float) -> Places:
+        words = _candidates(places, (own, other), same, seeds)
+        reach = reach * len(other) + _WINDOW
+        return _chain(words, *kernels.warp_pairs(places, (own, other), words, reach, slack))
+
+    scaled = ((even - len(other) / 2) * scale + len(other) / 2 for scale in _SCALES)
+    chain = max((anchors(own, *_TRIAL) for own in scaled), key=len)
+    for each in _ROUNDS:
+        chain = max(chain, anchors(_between(chain, even), *each), key=len)
+    return _between(chain, even)
+
+
+def _between(chain: Places, even: Floats) -> Floats:
+    """Positions that follow the anchors, and go on at the anchors' usual pace beyond them."""
+    if len(chain) < 2:
+        return even
+    own, other = chain.T
+    pace, steps = np.median(np.diff(other) / np.diff(own)), np.arange(len(even))
+    positions: Floats = np.interp(steps, own, other) + pace * (steps - steps.clip(own[0], own[-1]))
+    return positions
+
+
+def _chain(words: tuple[Ids, Ids], evidence: Floats, matches: Places) -> Places:
+    """Anchors that do not cross: the matches of pairs that choose each other by a clear margin."""
     chosen = near_best(WordPairs(*words, evidence, np.zeros(0, np.int64)), 1.0)
-    if not evidence[chosen].any():
-        return positions[0]
-    chosen &= evidence >= np.median(evidence[chosen])
-    anchors = matches[chosen[matches[:, 0]], 1:]
-    anchors = anchors[np.argsort(anchors[:, 0])]
-    anchors = anchors[_longest_rise(anchors[:, 1].tolist())]
-    ends = np.vstack([[-1, -1], anchors, list(map(len, positions))])
-    return np.interp(np.arange(len(positions[0])), *ends.T)
+    second = np.zeros(words[0].max(initial=0) + 1)
+    np.maximum.at(second, words[0][~chosen], evidence[~chosen])
+    anchors = matches[(chosen & (evidence >= second[words[0]] + _MARGIN))[matches[:, 0]], 1:]
+    anchors = anchors[np.lexsort((-anchors[:, 1], anchors[:, 0]))]
+    chain: Places = anchors[_longest_rise(anchors[:, 1].tolist())]
+    return chain
 
 
-def _candidates(places: tuple[Ragged, Ragged], positions: tuple[Floats, Floats]) -> tuple[Ids, Ids]:
-    """For each seed, the words that are about as frequent and are spread most like it."""
+def _candidates(
+    places: tuple[Ragged, Ragged], positions: tuple[Floats, Floats], same: Places, most: int
+) -> tuple[Ids, Ids]:
+    """For each seed, the word that is spelt the ``same`` and those that are spread most like it."""
     counts = [np.diff(each.starts) for each in places]
-    seeds = np.flatnonzero((counts[0] >= _FEWEST) & (counts[0] <= _MOST))
-    seeds = seeds[np.argsort(-counts[0][seeds], kind="stable")[:_SEEDS]]
-    rivals = np.flatnonzero((counts[1] >= _FEWEST) & (counts[1] <= 2 * _MOST))
+    fit = [np.flatnonzero((each >= _FEWEST) & (each <= _MOST)) for each in counts]
+    fit[0] = fit[0][np.argsort(-counts[0][fit[0]], kind="stable")]
+    twins = fit[0][np.isin(same[fit[0]], fit[1])]
+    seeds, rivals = np.union1d(fit[0][:most], twins[:most]), fit[1]
     own, other = _spread(places[0], positions[0], seeds), _spread(places[1], positions[1], rivals)
     pairs = []
     for seed, spread in zip(seeds.tolist(), own, strict=True):
-        alike = np.flatnonzero(abs(np.log(counts[1][rivals] / counts[0][seed])) < np.log(1.6))
-        nearest = np.argsort(abs(other[alike] - spread).sum(1), kind="stable")[:_RIVALS]
-        pairs += [(seed, rival) for rival in rivals[alike[nearest]].tolist()]
+        unlike = abs(other - spread).mean(1) / len(positions[1])
+        unlike += _FREQUENCY * abs(np.log(counts[1][rivals] / counts[0][seed]))
+        unlike[rivals == same[seed]] = -1
+        pairs += [(seed, rival) for rival in rivals[np.argsort(unlike)[:_RIVALS]].tolist()]
     source, target = np.array(pairs, np.int32).reshape(-1, 2).T.copy()
     return source, target
 

@@ -26,9 +26,14 @@ class Aligner:
     """A corpus with a model, which is learnt from it unless one is given."""
 
     def __init__(
-        self, source: Text, target: Text, pool: Executor, seed: int = 0, learnt: Learnt | None = None,
-        settings: Settings = Settings(),  # noqa: B008 - a tuple
-    ) -> None:  # fmt: skip
+        self,
+        source: Text,
+        target: Text,
+        pool: Executor,
+        seed: int = 0,
+        learnt: Learnt | None = None,
+    ) -> None:
+        settings = Settings()
         if learnt:
             source, target = source.after(learnt.words[0]), target.after(learnt.words[1])
         self._texts, self._pool = (source, target), pool

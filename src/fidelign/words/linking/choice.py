@@ -32,7 +32,7 @@ class Judge(NamedTuple):
         """For rows of features. A link needs more than 0."""
         states = rows @ self.hidden
         states += self.bias
-        return np.maximum(states, 0, out=states) @ self.output - np.float32(self.threshold)
+        return np.asarray(np.maximum(states, 0, out=states) @ self.output - self.threshold)
 
 
 class Chooser:

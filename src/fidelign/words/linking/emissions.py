@@ -18,9 +18,11 @@ from fidelign.words.ragged import Ids, Places, Scores
 F, U = np.float32, np.uint64
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _bits(_: Any, value: Any) -> Any:
+def _count_bits(_: Any, value: Any) -> Any:
     return value(value), lambda context, builder, signature, given: builder.ctpop(given[0])
+
+
+_bits: Any = intrinsic(_count_bits)
 
 
 @njit(cache=True, nogil=True, inline="always")

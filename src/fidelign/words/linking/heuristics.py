@@ -12,7 +12,7 @@ Chosen = NDArray[np.bool_]  # for each cell
 
 @njit(cache=True, nogil=True)
 def best_partners(onward: Scores, back: Scores, pieces: Pieces) -> tuple[Chosen, Chosen]:
-    """Each target word's likeliest link, then each source word's, unless having none is likelier."""
+    """Each target word's likeliest link, then each source word's, unless none is likelier."""
     forward, reverse = np.zeros(len(back), np.bool_), np.zeros(len(back), np.bool_)
     for piece, (_, _, c, d) in enumerate(pieces.spans):
         first, end, m = pieces.cells[piece], pieces.cells[piece + 1], d - c

@@ -69,9 +69,9 @@ def walk(
             for j in range(m):
                 scores[j, i] = odds[U(first + i * down + j * across)] * free
         for at in range(last.starts[piece], last.starts[piece + 1]):
-            i, j = np.int64(last.rows[at]), np.int64(last.columns[at])
-            free = F(1) - crowding * min(taken[i] - last.chances[at], F(1))
-            scores[j, i] = odds[first + i * down + j * across] * free
+            row, column = np.int64(last.rows[at]), np.int64(last.columns[at])
+            free = F(1) - crowding * min(taken[row] - last.chances[at], F(1))
+            scores[column, row] = odds[first + row * down + column * across] * free
         _steps(given, classes[0], moves, steps)
         _forward(
             scores,
@@ -171,10 +171,10 @@ def _forward(
             scores[j, i] *= scale
             masses[j + 1, i + 1] = masses[j, i + 1] * staying + reach[i] * scores[j, i]
         count = 0
-        for state in range(n + 1):
-            kept = masses[j + 1, state] > beam
-            masses[j + 1, state] *= F(kept)
-            states[j + 1, U(count + 1)] = state
+        for new in range(n + 1):
+            kept = masses[j + 1, new] > beam
+            masses[j + 1, new] *= F(kept)
+            states[j + 1, U(count + 1)] = new
             count += kept
         states[j + 1, 0] = count
 
@@ -195,15 +195,15 @@ def agree(
         both = onward[cell] * back[cell]
         either = F(dissent) * (onward[cell] + back[cell])
         chances[cell] = min(both + F(softness) * (np.sqrt(both) - both) + either, F(1))
-    count, cell, state = U(0), U(0), U(seed)
+    count, at, state = U(0), U(0), U(seed)
     for piece, (a, b, c, d) in enumerate(pieces.spans):
         for i in range(b - a):
             for j in range(d - c):
                 state = state * U(6364136223846793005) + U(1442695040888963407)
-                chance, drawn = chances[cell], F(np.int32(state >> U(40))) * F(grain / (1 << 24))
+                chance, drawn = chances[at], F(np.int32(state >> U(40))) * F(grain / (1 << 24))
                 rows[count], columns[count], chances[count] = i, j, max(chance, F(grain))
                 count += U(chance > drawn)
-                cell += U(1)
+                at += U(1)
         starts[piece + 1] = count
     return Soft(starts, rows[:count].copy(), columns[:count].copy(), chances[:count].copy())
 

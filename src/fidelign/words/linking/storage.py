@@ -47,7 +47,7 @@ class Learnt(NamedTuple):
 def write_model(learnt: Learnt, stream: BinaryIO) -> None:
     """The words are JSON, in an array of bytes."""
     (partners, starts), links, jumps, linked = learnt.counts
-    arrays = {"partners": partners, "starts": starts, "links": links}
+    arrays: dict[str, np.ndarray] = {"partners": partners, "starts": starts, "links": links}
     arrays["words"] = np.frombuffer(json.dumps(learnt.words).encode(), np.uint8)
     for n, side in enumerate(_SIDES):
         arrays |= {

@@ -60,7 +60,7 @@ def no_links(pieces: Pieces) -> Soft:
 
 def learn(
     chunks: Sequence[Chunk], traits: tuple[Traits, Traits], seed: int, pool: Executor,
-    settings: Settings = Settings(),  # noqa: B008 - a tuple
+    settings: Settings,
 ) -> tuple[Counts, list[Soft]]:  # fmt: skip
     """The counts, and each chunk's part of them. They do not depend on the number of threads."""
     chance = np.random.default_rng(seed)

@@ -1,0 +1,1 @@
+"""Judging sentence pairs by what the corpus itself teaches."""
