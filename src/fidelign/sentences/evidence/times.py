@@ -62,7 +62,7 @@ def add_times(table: Scores, band: Band, shapes: Places, clock: Clock) -> None:
     def fit(edge: int, back: int, target_back: int) -> NDArray[np.float64]:
         gap = clock.source[:, edge].take(rows - back, mode="clip")
         gap -= clock.target[:, edge].take(columns - target_back, mode="clip")
-        return _WEIGHT * clock.trust * (_EVEN - np.minimum(np.abs(gap), _APART))
+        return np.asarray(_WEIGHT * clock.trust * (_EVEN - np.minimum(np.abs(gap), _APART)))
 
     ending = fit(1, 1, 1)
     for shape, (a, b) in enumerate(shapes.tolist()):
