@@ -287,7 +287,7 @@ def test_text_stays_text_in_spreadsheets(tmp_path):
 def test_a_sheet_s_limits_are_errors(tmp_path, monkeypatch):
     with pytest.raises(OutputError, match="pair 1 has over 32,767"):
         write(tmp_path, "xlsx", plain([("a" * 32_768, "b")]))
-    monkeypatch.setattr("fidelign.formats.bilingual.xlsx.MOST_ROWS", 3)
+    monkeypatch.setattr("fidelign.formats.sheets.MOST_ROWS", 3)
     with pytest.raises(OutputError, match="at most 2 pairs"):
         write(tmp_path, "xlsx", plain(PAIRS * 2))
     assert not list(tmp_path.iterdir())

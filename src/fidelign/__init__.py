@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from fidelign.core.pairs import Leftover as Leftover
     from fidelign.core.report import LearningCurves as LearningCurves
     from fidelign.core.report import TrainingReport as TrainingReport
+    from fidelign.core.terms import Attested as Attested
+    from fidelign.core.terms import GlossaryEntry as GlossaryEntry
     from fidelign.core.translation import Candidate as Candidate
     from fidelign.core.translation import Marks as Marks
     from fidelign.core.translation import PairScore as PairScore
@@ -29,15 +31,21 @@ if TYPE_CHECKING:
     from fidelign.crawling.report import CrawlReport as CrawlReport
     from fidelign.jobs.align import align as align
     from fidelign.jobs.aligned import AlignedCorpus as AlignedCorpus
+    from fidelign.jobs.compound import compound as compound
     from fidelign.jobs.convert import Conversion as Conversion
     from fidelign.jobs.convert import convert as convert
     from fidelign.jobs.crawl import crawl as crawl
     from fidelign.jobs.evaluate import evaluate as evaluate
+    from fidelign.jobs.lexicon import Glossary as Glossary
+    from fidelign.jobs.lexicon import lexicon as lexicon
     from fidelign.jobs.pair import Pairing as Pairing
     from fidelign.jobs.pair import pair as pair
     from fidelign.jobs.train import train as train
     from fidelign.jobs.translate import score as score
     from fidelign.jobs.translate import translate as translate
+    from fidelign.jobs.words import LinkedCorpus as LinkedCorpus
+    from fidelign.jobs.words import LinkedPair as LinkedPair
+    from fidelign.metrics.links import LinkScores as LinkScores
     from fidelign.metrics.analyses import TranslationScores as TranslationScores
     from fidelign.metrics.beads import BeadScores as BeadScores
     from fidelign.metrics.correlation import Correlations as Correlations
@@ -48,6 +56,7 @@ __version__ = VERSION
 _HOMES = {
     "AlignedCorpus": "jobs.aligned",
     "Alignment": "core.alignment",
+    "Attested": "core.terms",
     "Bead": "core.alignment",
     "BeadScores": "metrics.beads",
     "Candidate": "core.translation",
@@ -56,6 +65,8 @@ _HOMES = {
     "CrawlReport": "crawling.report",
     "Document": "core.document",
     "DocumentPair": "core.pairs",
+    "Glossary": "jobs.lexicon",
+    "GlossaryEntry": "core.terms",
     "Leftover": "core.pairs",
     "Pairing": "jobs.pair",
     "LearningCurves": "core.report",
@@ -67,9 +78,11 @@ _HOMES = {
     "TranslationScores": "metrics.analyses",
     "Translator": "neural.translator",
     "align": "jobs.align",
+    "compound": "jobs.compound",
     "convert": "jobs.convert",
     "crawl": "jobs.crawl",
     "evaluate": "jobs.evaluate",
+    "lexicon": "jobs.lexicon",
     "pair": "jobs.pair",
     "score": "jobs.translate",
     "train": "jobs.train",

@@ -28,8 +28,8 @@ _LISTS = {
     into onto upon about above below over under between among through during before after against
     across along towards toward via per up down out off am is are was were be been being have has
     had having do does did can cannot could may might must shall should will would itself himself
-    herself themselves myself yourself ourselves however therefore thus yet still already again
-    now often always never rather quite instead one two three etc 's 't n't it's don't doesn't
+    herself themselves myself yourself ourselves however therefore thus yet still already again now
+    often always never rather quite instead one two three etc 's 't n't it's don't doesn't once
     isn't aren't can't won't didn't i'm you're we're they're we'll you'll i've we've""",
     "de": """der die das den dem des ein eine einen einem einer eines im am zum zur vom beim ins
     seine seinen seiner ihre ihren ihrer keine keinen | von für | ich mich mir du dich dir er ihn
@@ -43,8 +43,8 @@ _LISTS = {
     bin ist sind war waren wäre sei gewesen habe hat haben hatte hatten wird werden wurde wurden
     würde worden kann können konnte könnte muss muß müssen soll sollen sollte sollten darf dürfen
     will zwei drei usw""",
-    "fr": """un une du des au aux les le la cet cette ces son sa ses leurs notre nos votre vos mon
-    ma mes chaque plusieurs | de d' du des à en | l' je j' me m' moi tu te t' toi il elle on nous
+    "fr": """un une du des au aux les le la l' cet cette ces son sa ses leurs notre nos votre vos
+    mon ma mes chaque plusieurs | de d' du des à en | je j' me m' moi tu te t' toi il elle on nous
     vous ils elles se s' soi lui leur eux y ce c' ça cela ceci celui celle ceux celles qui que qu'
     quoi dont où quel quelle quels quelles lequel laquelle lesquels tout toute tous toutes autre
     autres même mêmes aucun aucune certains certaines quelques tel telle et ou mais donc ni car si
@@ -54,17 +54,17 @@ _LISTS = {
     lors afin jusqu' via suis est sommes êtes sont était étaient sera seront serait soit soient être
     été étant ai a avons avez ont avait avaient aura aurait avoir ayant peut peuvent pouvez pourra
     pourrait doit doivent faut deux trois etc l d qu n s c j""",
-    "es": """el la los las un una unos unas del al su sus cada mi mis nuestro nuestra | de del |
-    yo me tú te él ella ello ellos ellas usted ustedes nosotros nos se le les lo este esta esto
-    estos estas ese esa eso esos esas que qué quien cual cuales cuyo donde cuando como cómo todo
-    toda todos todas otro otra otros otras mismo misma algún alguna algunos algunas cualquier y e o
-    u pero sino ni si porque aunque mientras pues no más menos muy ya también sólo así aquí a en con
+    "es": """el la los las un una unos unas del al su sus cada mi mis nuestro nuestra | de del | yo
+    me tú te él ella ello ellos ellas usted ustedes nosotros nos se le les lo este esta esto estos
+    estas ese esa eso esos esas que qué quien cual cuales cuyo donde cuando como cómo todo toda
+    todos todas otro otra otros otras mismo misma algún alguna algunos algunas cualquier y e o u
+    pero sino ni si porque aunque mientras pues no más menos muy ya también sólo así aquí a en con
     sin por para sobre entre hasta desde hacia contra según durante mediante tras antes después es
     son era fue fueron será sea ser sido está están estar ha han he hemos hay había haber puede
     pueden debe deben dos tres""",
-    "it": """il lo la i gli le un uno una un' del dello della dei degli delle dell' al alla all' ai
-    alle nel nella nell' nei nelle dal dalla dall' sul sulla sull' suo sua suoi ogni | di d' da del
-    della dei delle dell' | l' io mi tu ti lui lei noi ci voi vi loro si ne esso essa questo questa
+    "it": """il lo la l' i gli le un uno una un' del dello della dei degli delle dell' al alla all'
+    ai alle nel nella nell' nei nelle dal dalla dall' sul sulla sull' suo sua suoi ogni | di d' da
+    del della dei delle dell' | io mi tu ti lui lei noi ci voi vi loro si ne esso essa questo questa
     questi queste quello quella quelli che chi cui quale quali dove quando come tutto tutti tutte
     altro altri altre stesso alcuni alcune e ed o ma né se perché mentre quindi anche non più meno
     molto già solo così qui a ad in con su per tra fra senza contro durante dopo è sono era sarà sia
@@ -105,8 +105,8 @@ _LISTS = {
     мы нас нам вы вас вам они его её ее их ему ей им них себя свой свои этот эта это эти этого этой
     этом этих тот то того том который которая которое которые которых что кто все всё всех каждый и
     а но или либо если чтобы когда где как так потому чем не ни нет же ли бы также тоже только уже
-    ещё очень однако за перед между через после есть был была было были быть будет будут может
-    могут можно должен два три""",
+    ещё очень однако за перед между через после есть был была было были быть будет будут может могут
+    можно должен два три""",
     "ja": """を が は の | の | に へ と で も や か から まで より など て た だ な し する さ れ
     れる ます です ない いる ある こと もの ため よう この その これ それ 私 彼 的 中 上 時 場合""",
     "zh": """的 个 個 种 種 些 该 該 | 的 | 了 着 著 过 過 是 在 有 和 与 與 或 及 而 但 但是 也 都

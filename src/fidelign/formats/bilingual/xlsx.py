@@ -1,22 +1,21 @@
 """Excel workbooks. Those of older versions and of LibreOffice can be read too."""
 
 import io
-import tempfile
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from fidelign.core.corpus import Corpus, Languages
-from fidelign.core.errors import InputError, OutputError
+from fidelign.core.errors import InputError
 from fidelign.formats.archives import Archive, check_unencrypted, encrypted
 from fidelign.formats.bilingual.columns import TOP, find_top, header_row, read_columns
 from fidelign.formats.bilingual.details import detail_cells
 from fidelign.formats.plain import open_bytes
 from fidelign.formats.rows import Row
+from fidelign.formats.sheets import write_sheet
 from fidelign.formats.signatures import OLE
 
-MOST_ROWS, MOST_CHARACTERS = 1_048_576, 32_767  # Excel's, for a sheet and for a cell
 _MOST_BYTES = 2_000_000_000
 
 
@@ -43,45 +42,19 @@ def read_xlsx(path: Path, languages: Languages | None = None) -> Corpus:
 
 
 def write_xlsx(corpus: Corpus, stream: BinaryIO) -> None:
-    """Write a header and a row for each unit. No text is taken for a formula or a number."""
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
-    with tempfile.TemporaryDirectory() as folder:
-        book = Workbook(stream, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        sheet, plain = book.add_worksheet("Corpus"), book.add_format()
-        sheet.set_column(0, 1, 70, book.add_format({"text_wrap": True, "valign": "top"}))
-        sheet.set_column(2, 7, 14)
-        sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, header_row(corpus.languages), book.add_format({"bold": True}))
-        try:
-            for row, unit in enumerate(corpus.units, 1):
-                cells = unit.source.text.strip(), unit.target.text.strip(), *detail_cells(unit)
-                _write_row(sheet, row, cells, plain)
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
-        finally:
-            sheet.row_data_fh.close()
-
-
-def _write_row(sheet: Any, row: int, cells: tuple[str, ...], plain: object) -> None:
-    if row >= MOST_ROWS:
-        raise OutputError(f"a sheet holds at most {MOST_ROWS - 1:,} pairs. Use CSV or TMX")
-    for column, cell in enumerate(cells):
-        if not cell:
-            continue
-        if 2 * len(cell) > MOST_CHARACTERS and len(cell.encode("utf-16-le")) > 2 * MOST_CHARACTERS:
-            raise OutputError(
-                f"pair {row:,} has over {MOST_CHARACTERS:,} characters, which is all that a "
-                "spreadsheet's cell holds. Use CSV or TMX"
-            )
-        if column == 2:
-            sheet.write_number(row, column, float(cell))
-        elif cell.startswith("<r>") and cell.endswith("</r>"):  # else it is written as raw XML
-            sheet.write_rich_string(row, column, cell[0], plain, cell[1:])
-        else:
-            sheet.write_string(row, column, cell)
+    """Write a header and a row for each unit."""
+    rows = (
+        (
+            unit.source.text.strip(),
+            unit.target.text.strip(),
+            confidence and float(confidence),
+            *rest,
+        )
+        for unit in corpus.units
+        for confidence, *rest in [detail_cells(unit)]
+    )
+    header = header_row(corpus.languages)
+    write_sheet(stream, "Corpus", header, [70, 70, *[14] * 6], rows, "Use CSV or TMX")
 
 
 def _sheets(path: Path) -> dict[str, Any]:

@@ -1,0 +1,94 @@
+"""One language of a corpus, with what a glossary needs to know of each word."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fidelign.glossary.kernels import CONTENT, CUE, FUNCTION, JOINER, NO_WORD, NOMINAL
+from fidelign.text.tokens import has_spaces
+from fidelign.words.classic.pairs import Floats
+from fidelign.words.corpus import Text
+from fidelign.words.ragged import Ids, Places
+from fidelign.words.roles import Mask, Roles, find_roles, with_evidence
+
+_CODE = re.compile(r"[\d_].{0,2}\Z|\d[\d.,:/-]|[^/_@.]*+(?:[/_@]|\.\w)")  # numbers, paths and such
+_NOMINAL = 0.07  # the share of a noun's or adjective's occurrences that have a cue, at least
+
+Pairs = tuple[Places, Places]  # the places of links in the two whole texts
+
+
+@dataclass(frozen=True)
+class Side:
+    """``words`` and ``opens`` are for each token, and the other arrays for each word."""
+
+    text: Text
+    language: str | None
+    words: Ids
+    opens: Mask  # whether it starts a sentence. One more, at the end, is true
+    kinds: NDArray[np.uint8]
+    nouns: Floats  # how often a word is a whole noun phrase, from 0 to 1
+
+
+def find_sides(
+    source: Text, target: Text, links: Pairs, stoplist: Collection[str] | None
+) -> tuple[Side, Side]:
+    """With no tagger, nouns are known by the articles before them or before their translations."""
+    texts = source, target
+    words = [text.sentences().values for text in texts]
+    linked = [words[n][links[n]] for n in (0, 1)]
+    roles = [find_roles(text, stoplist) for text in texts]
+    if stoplist is None:
+        roles = [
+            with_evidence(texts[n], roles[n], roles[1 - n], linked[n], linked[1 - n])
+            for n in (0, 1)
+        ]
+    sides = [_side(texts[n], words[n], roles[n]) for n in (0, 1)]
+    cued = [_cued(sides[n], roles[n]) for n in (0, 1)]
+
+    def pooled(n: int, sign: int) -> Floats:
+        """The mean over a word's occurrences and those of its translations."""
+        size, counts = len(texts[n].words), texts[n].counts() * bool(roles[n].language)
+        weight = np.bincount(linked[n], minlength=size) * bool(roles[1 - n].language)
+        theirs = np.bincount(linked[n], cued[1 - n][sign][linked[1 - n]], size)
+        shares: Floats = (cued[n][sign] * counts + theirs + 0.01) / (counts + weight + 0.1)
+        return shares
+
+    for n, side in enumerate(sides):
+        side.kinds[(side.kinds == CONTENT) & (pooled(n, 0) >= _NOMINAL)] = NOMINAL
+    return replace(sides[0], nouns=pooled(0, 1)), replace(sides[1], nouns=pooled(1, 1))
+
+
+def _side(text: Text, words: Ids, roles: Roles) -> Side:
+    kinds = np.full(len(text.words), CONTENT, np.uint8)
+    kinds[roles.marks | np.array(list(map(_is_code, text.words)), bool)] = NO_WORD
+    kinds[roles.function] = FUNCTION
+    kinds[roles.function & roles.cues] = CUE
+    kinds[roles.joiners | np.array([word == "-" for word in text.words], bool)] = JOINER
+    opens = np.zeros(len(words) + 1, bool)
+    opens[text.written.starts] = True
+    return Side(text, roles.language, words, opens, kinds, np.zeros(0))
+
+
+def _is_code(word: str) -> bool:
+    if len(word) == 1 and has_spaces(word) and word.upper() != word:
+        return True
+    return not word.isalpha() and (not any(map(str.isalpha, word)) or bool(_CODE.match(word)))
+
+
+def _cued(side: Side, roles: Roles) -> tuple[Floats, Floats]:
+    """The share of each word's occurrences with a cue, and of those that also end the phrase."""
+    cues, content = roles.cues[side.words], side.kinds[side.words] <= CONTENT
+    before, after = ~side.opens[:-1], ~side.opens[1:]
+    if side.language == "ja":
+        cued = whole = np.roll(cues, -1) & after
+    else:
+        cued = np.roll(cues, 1) & before
+        whole = cued & ~(np.roll(content, -1) & after)
+    counts = np.maximum(side.text.counts(), 1)
+    nominal, nouns = (
+        np.bincount(side.words[each], minlength=len(counts)) for each in (cued, whole)
+    )
+    return nominal / counts, nouns / counts
