@@ -10,7 +10,7 @@ from itertools import chain, islice, product
 from typing import NamedTuple
 
 from fidelign.core.spacing import UNSPACED, join
-from fidelign.glossary.languages import GRAMMARS, pieces
+from fidelign.glossary.languages import pieces, style
 from fidelign.glossary.splitting import caseless
 from fidelign.text.function_words import covering_language
 from fidelign.text.tokens import tokenise
@@ -42,9 +42,10 @@ def count_combinations(
         hits.update(found.values())
         if found and (sampled := sampled + 1) <= _SAMPLE:
             words.update(tokenise(passage[:1000]))
-    language = language or covering_language(words)
+    shown = covering_language(words)
+    language = language or (shown if any(_allows(shown, shape) for _, shape in hits) else None)
     allowed = [hit for hit in hits if _allows(language, hit[1])]
-    if language not in GRAMMARS:  # "group work" is not "work group" unless nothing else is
+    if style(language) is None:  # "group work" is not "work group" unless nothing else is
         allowed = [hit for hit in allowed if not _is_bare(hit[1])] or allowed
     counts = Counter[str]()
     for parts, shape in allowed:
@@ -54,9 +55,9 @@ def count_combinations(
 
 def plain_combinations(readings: Sequence[Choices], language: str | None) -> Iterator[str]:
     """Each combination in the language's most usual shape."""
-    first = language in GRAMMARS and GRAMMARS[language].head_first
+    first = style(language) == "head first"
     joint = f" {pieces('prepositions', language)[0]} " if first else " "
-    joint = "" if language in ("de", "nl", "sv", "da") else joint
+    joint = "" if style(language) == "closed" else joint
     every = chain.from_iterable(product(*(each[::-1] if first else each)) for each in readings)
     for parts in islice(every, _MOST_LISTED):
         yield _spelt(parts, _Shape(first, (*[joint] * (len(parts) - 1), "")), language)
@@ -110,7 +111,7 @@ def _joints(language: str | None, head_first: bool, is_later: bool, is_last: boo
 
 
 def _allows(language: str | None, shape: _Shape) -> bool:
-    if language not in GRAMMARS or len(shape.joints) == 1:
+    if style(language) is None or len(shape.joints) == 1:
         return True
     last = len(shape.joints) - 1
     if any(
@@ -118,9 +119,9 @@ def _allows(language: str | None, shape: _Shape) -> bool:
         for at, joint in enumerate(shape.joints)
     ):
         return False
-    if GRAMMARS[language].head_first:
+    if style(language) == "head first":
         return shape.head_first or " " not in "".join(shape.joints)  # auto-école
-    return not _is_bare(shape) or language in ("pl", "cs", "ru")  # which have a genitive there
+    return not _is_bare(shape) or style(language) == "genitive"
 
 
 def _is_bare(shape: _Shape) -> bool:

@@ -11,7 +11,7 @@ from fidelign.core.terms import GlossaryEntry
 from fidelign.glossary.choice import Seen, choose
 from fidelign.glossary.examples import Originals, find_examples
 from fidelign.glossary.kernels import CONTENT, NO_WORD
-from fidelign.glossary.languages import stem
+from fidelign.glossary.languages import GRAMMARS, stem
 from fidelign.glossary.matches import Matches, find_matches, single_words
 from fidelign.glossary.sides import Pairs, Side, find_sides
 from fidelign.glossary.spans import Spans, usual_spellings
@@ -59,6 +59,7 @@ def make_glossary(
     if not len(matches.partial):
         return []
     table = _tabulate(sides, matches)
+    del matches
     terms = _by_frequency(sides, table) if scored is None else _by_score(sides, table, scored)
     phrases = (table.samples.source.lengths > 1).tolist()
     terms = [
@@ -87,10 +88,9 @@ def _by_frequency(sides: tuple[Side, Side], table: _Table) -> list[list[_Row]]:
     traits = table.samples.partial.tolist(), function.tolist(), map(str.__eq__, words, translations)
     stems = _stems(target, spans)
     seen = list(map(Seen, range(len(counts)), translations, stems, counts.tolist(), *traits))
-    return [
-        [_Row(each.number, share, each.times) for each, share in choose(seen[n] for n in own)]
-        for own in _ranked(table.terms, -counts)
-    ]
+    declines = target.language is None or GRAMMARS[target.language].declines
+    terms = (choose((seen[n] for n in own), declines) for own in _ranked(table.terms, -counts))
+    return [[_Row(each.number, share, each.times) for each, share in own] for own in terms]
 
 
 def _by_score(sides: tuple[Side, Side], table: _Table, scored: WordPairs) -> list[list[_Row]]:
@@ -108,7 +108,7 @@ def _ranked(terms: Places, *keys: np.ndarray) -> list[list[int]]:
 
 
 def _words(side: Side, spans: Spans) -> list[str]:
-    return list(map(" ".join, spans.spelt(side.words, side.text.words)))
+    return spans.spelt(side.words, side.text.words)
 
 
 def _stems(side: Side, spans: Spans) -> list[str]:
@@ -117,7 +117,7 @@ def _stems(side: Side, spans: Spans) -> list[str]:
         stem(word, side.language) if kind <= CONTENT else word
         for word, kind in zip(side.text.words, side.kinds.tolist(), strict=True)
     ]
-    return list(map(" ".join, spans.spelt(side.words, stems)))
+    return spans.spelt(side.words, stems)
 
 
 def _order(sides: tuple[Side, Side], table: _Table, terms: list[list[_Row]]) -> list[int]:

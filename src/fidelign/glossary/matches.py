@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fidelign.glossary import kernels
-from fidelign.glossary.kernels import CONTENT, FUNCTION, JOINER, NO_WORD, Linked
+from fidelign.glossary.completion import completed
+from fidelign.glossary.kernels import CONTENT, FUNCTION, NO_WORD, Linked
 from fidelign.glossary.sides import Pairs, Side
 from fidelign.glossary.spans import Spans
 from fidelign.words.ragged import Places
 from fidelign.words.roles import Mask
 
 _COPIED, _LEAST_COPIED = 0.8, 3  # a share of a pair's links; links
-_BELONGS = 0.6  # the share of two words' links at which a third must be at hand
 
 
 class Matches(NamedTuple):
@@ -37,11 +37,12 @@ def find_matches(source: Side, target: Side, links: Pairs) -> Matches:
     """The consistent spans, and the links of the words that have no such span to themselves."""
     kinds = source.kinds[source.words], target.kinds[target.words]
     kept = (kinds[0][links[0]] != NO_WORD) & (kinds[1][links[1]] != NO_WORD)
+    symbols = links[0][~kept], links[1][~kept]  # such as $ and dollars
     kept &= ~_copied(source, target, links)
     links = links[0][kept], links[1][kept]
     content = (kinds[0][links[0]] <= CONTENT) & (kinds[1][links[1]] <= CONTENT)
-    own, other = _completed(source, target, (links[0][content], links[1][content]))
-    other, own = _completed(target, source, (other, own))
+    own, other = completed(source, target, (links[0][content], links[1][content]), symbols[0])
+    other, own = completed(target, source, (other, own), symbols[1])
     linked = _linked(kinds[0], own, other), _linked(kinds[1], other, own)
     rows = kernels.consistent_spans(*linked, source.text.written.starts)
 
@@ -67,30 +68,6 @@ def _copied(source: Side, target: Side, links: Pairs) -> Mask:
     copies = np.bincount(pairs, same)
     copied: Mask = same & (copies >= np.maximum(_LEAST_COPIED, _COPIED * np.bincount(pairs)))[pairs]
     return copied
-
-
-def _completed(side: Side, other_side: Side, links: Pairs) -> Pairs:
-    """Link a loose word to its neighbour's partner, if it is usually at hand when those meet.
-
-    This gives both "source" and "package" to "Quellpaket" when only one of them was linked.
-    """
-    kinds = np.append(side.kinds[side.words], np.uint8(NO_WORD))
-    loose = kinds <= CONTENT
-    loose[links[0]] = False
-    sentences, offers, origins = np.cumsum(side.opens, dtype=np.int32), [], []
-    for step in -1, 1:
-        beside = links[0] + step
-        beside += step * (kinds[beside] == JOINER)
-        fits = loose[beside] & (sentences[beside] == sentences[links[0]])
-        offers.append((beside[fits], links[1][fits]))
-        origins.append(np.flatnonzero(fits))
-    own, other = (np.concatenate(each) for each in zip(links, *offers, strict=True))
-    keys = side.words[own].astype(np.int64) * len(other_side.kinds) + other_side.words[other]
-    _, inverse, together = np.unique(keys, return_inverse=True, return_counts=True)
-    support, usual = together[inverse], together[inverse[np.concatenate(origins)]]
-    kept = np.ones(len(own), bool)
-    kept[len(links[0]) :] = support[len(links[0]) :] >= np.maximum(2, _BELONGS * usual)
-    return own[kept], other[kept]
 
 
 def _linked(kinds: np.ndarray, own: Places, other: Places) -> Linked:

@@ -12,10 +12,11 @@ from fidelign.text.tokens import has_spaces
 from fidelign.words.classic.pairs import Floats
 from fidelign.words.corpus import Text
 from fidelign.words.ragged import Ids, Places
-from fidelign.words.roles import Mask, Roles, find_roles, with_evidence
+from fidelign.words.roles import Mask, Roles, find_roles, has_letter, with_evidence
 
 _CODE = re.compile(r"[\d_].{0,2}\Z|\d[\d.,:/-]|[^/_@.]*+(?:[/_@]|\.\w)")  # numbers, paths and such
 _NOMINAL = 0.07  # the share of a noun's or adjective's occurrences that have a cue, at least
+_BOUND = 0.6
 
 Pairs = tuple[Places, Places]  # the places of links in the two whole texts
 
@@ -75,7 +76,18 @@ def _side(text: Text, words: Ids, roles: Roles) -> Side:
 def _is_code(word: str) -> bool:
     if len(word) == 1 and has_spaces(word) and word.upper() != word:
         return True
-    return not word.isalpha() and (not any(map(str.isalpha, word)) or bool(_CODE.match(word)))
+    return not word.isalpha() and (not has_letter(word) or bool(_CODE.match(word)))
+
+
+def _bound(side: Side, tokens: Mask) -> Mask:
+    """Those of the tokens whose word mostly follows one same word, as "disk" may follow "hard"."""
+    places, bound = np.flatnonzero(tokens), np.zeros_like(tokens)
+    bigrams = side.words[places - 1].astype(np.int64) * len(side.kinds) + side.words[places]
+    _, inverse, counts = np.unique(bigrams, return_inverse=True, return_counts=True)
+    bound[places] = counts[inverse] >= np.maximum(
+        3, _BOUND * side.text.counts()[side.words[places]]
+    )
+    return bound
 
 
 def _cued(side: Side, roles: Roles) -> tuple[Floats, Floats]:
@@ -86,6 +98,7 @@ def _cued(side: Side, roles: Roles) -> tuple[Floats, Floats]:
         cued = whole = np.roll(cues, -1) & after
     else:
         cued = np.roll(cues, 1) & before
+        cued |= _bound(side, np.roll(cued & content, 1) & before & content)
         whole = cued & ~(np.roll(content, -1) & after)
     counts = np.maximum(side.text.counts(), 1)
     nominal, nouns = (

@@ -36,11 +36,14 @@ class Spans(NamedTuple):
             numbers[longer], taken = taken + inverse, taken + len(distinct)
         return numbers
 
-    def spelt(self, values: Ids, names: list[str]) -> list[list[str]]:
-        """The names of each span's values."""
-        places = self.starts[:, None] + np.arange(self.lengths.max(initial=0))
-        rows = zip(values.take(places, mode="clip").tolist(), self.lengths.tolist(), strict=True)
-        return [[names[value] for value in row[:length]] for row, length in rows]
+    def spelt(self, values: Ids, names: list[str]) -> list[str]:
+        """The names of each span's values, with spaces between them."""
+        named = np.array(names, object)
+        texts = named[values[self.starts]]
+        for step in range(1, self.lengths.max(initial=0)):
+            longer = self.lengths > step
+            texts[longer] += " " + named[values[self.starts[longer] + step]]
+        return list(texts)
 
 
 def best_of(groups: Places | Ids, scores: np.ndarray) -> Places:
@@ -69,9 +72,10 @@ def usual_spellings(side: Side, spans: Spans, groups: Places) -> list[str]:
     usual = best_of(text.word_of, np.bincount(forms, np.where(opens, _OPENING, 1.0)))
     chosen, spellings = spans.only(firsts[best]), []
     heads = usual[side.words[chosen.starts]].tolist()
-    for tokens, head, is_inner in zip(
+    for spelt, head, is_inner in zip(
         chosen.spelt(forms, text.forms), heads, inner[best].tolist(), strict=True
     ):
+        tokens = spelt.split(" ")
         spellings.append(joined(tokens if is_inner else [text.forms[head], *tokens[1:]]))
     return spellings
 

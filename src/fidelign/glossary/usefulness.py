@@ -7,7 +7,7 @@ general word is spread evenly. Phrases must also stand alone, and not only insid
 import numpy as np
 
 from fidelign.glossary.kernels import CONTENT, NOMINAL
-from fidelign.glossary.languages import GRAMMARS
+from fidelign.glossary.languages import style
 from fidelign.glossary.sides import Side
 from fidelign.glossary.spans import Spans
 from fidelign.words.classic.pairs import Floats
@@ -47,8 +47,8 @@ def _nouns(side: Side, spans: Spans) -> Floats:
     """How much like a noun each span's head is."""
     first, last = (side.nouns[side.words[spans.starts + n]] for n in (0, spans.lengths - 1))
     nouns: Floats = np.maximum(first, last)
-    if side.language:
-        nouns = first if GRAMMARS[side.language].head_first else last
+    if style(side.language) not in (None, "genitive"):
+        nouns = first if style(side.language) == "head first" else last
     return nouns
 
 

@@ -9,7 +9,7 @@ from fidelign.core.files import PathLike
 from fidelign.core.terms import Attested
 from fidelign.formats.dictionary import read_dictionary
 from fidelign.glossary.combining import Choices, count_combinations, plain_combinations
-from fidelign.glossary.languages import GRAMMARS
+from fidelign.glossary.languages import style
 from fidelign.glossary.splitting import Dictionary, Split, split_compound
 from fidelign.jobs.passages import read_passages
 from fidelign.jobs.paths import Paths, as_paths
@@ -56,8 +56,8 @@ def _with_heads_last(split: Split, known: Dictionary) -> list[Choices]:
     first, language = split.head_first, known.language
     if first is None and language is None and len(known.entries) >= _TELLING:
         language = identify(list(known.entries))
-    if first is None and language in GRAMMARS:
-        first = GRAMMARS[language].head_first
+    if first is None and style(language) not in (None, "genitive"):
+        first = style(language) == "head first"
     steps = (1, -1) if first is None else (-1,) if first else (1,)
     orders = dict.fromkeys(parts[::step] for parts in split.readings for step in steps)
     return [[known.entries[part] for part in parts] for parts in orders]

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-_MOST, _ENOUGH = 0.03, 0.12  # shares of a text: what one word may count for; what a list must cover
+_ENOUGH = 0.12  # the share of a text that a list must cover
+_MOST = 0.03  # and what a word of one or two letters may count for, since many languages have it
 
 
 class FunctionWords(NamedTuple):
@@ -125,7 +126,10 @@ def covering_language(counts: Mapping[str, int]) -> str | None:
     """
     total = sum(counts.values())
     covered = {
-        code: sum(min(counts.get(word, 0), 2 + _MOST * total) for word in listed.words)
+        code: sum(
+            min(counts.get(word, 0), total if word[2:] else 2 + _MOST * total)
+            for word in listed.words
+        )
         for code, listed in FUNCTION_WORDS.items()
     }
     best = max(covered, key=covered.__getitem__)

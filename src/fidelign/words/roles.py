@@ -45,25 +45,36 @@ def find_roles(text: Text, stoplist: Collection[str] | None = None) -> Roles:
     elif language == "ja":
         function |= mask(list(filter(_HIRAGANA.fullmatch, text.words)))
     elif language is None:
-        short = np.array([len(word) <= _SHORT for word in text.words], bool)
-        function = short & (counts >= max(_LEAST, _COMMON * counts.sum()))
+        function = _are_short(text) & (counts >= max(_LEAST, _COMMON * counts.sum()))
     marks = np.array([not any(map(str.isalnum, word)) for word in text.words], bool)
     return Roles(language, function & ~marks, cues, joiners & function, marks)
 
 
 def with_evidence(text: Text, own: Roles, other: Roles, words: Ids, partners: Ids) -> Roles:
-    """Correct the guess for a language with no list, given the two words of every link.
+    """Correct the function words, given the two words of every link.
 
-    A function word is mostly linked to function words, or is common and mostly not linked.
+    With no list, they are mostly linked to function words, or are common and mostly not linked.
+    A list gains only short, common words of the first kind, since it may be a near language's.
     """
-    if own.language:
-        return own
     counts = text.counts()
     linked = np.bincount(words, minlength=len(counts))
     content = np.bincount(words, ~(other.function | other.marks)[partners], len(counts))
     common = counts >= max(_LEAST, _COMMON / 4 * counts.sum())
-    function = ((linked >= 3) & (content < 0.3 * linked)) | (common & (content < 0.4 * counts))
-    return own._replace(function=function & ~own.marks)
+    function = (linked >= 3) & (content < 0.3 * linked)
+    if own.language:
+        function = own.function | (function & common & _are_short(text))
+    else:
+        function |= common & (content < 0.4 * counts)
+    return own._replace(function=function & np.array(list(map(has_letter, text.words)), bool))
+
+
+def has_letter(word: str) -> bool:
+    """Whether this is more than a number or a mark."""
+    return any(map(str.isalpha, word))
+
+
+def _are_short(text: Text) -> Mask:
+    return np.array([len(word) <= _SHORT and word.isalpha() for word in text.words], bool)
 
 
 def _unaccented(word: str) -> str:

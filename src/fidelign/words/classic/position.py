@@ -18,6 +18,7 @@ from fidelign.words.roles import find_roles
 
 WINDOW = 20  # words to either side
 _ROUNDS = 8
+_PRIOR = 30  # links at offset 0 that are assumed, with fewer farther off
 _TINY = 1e-12  # keeps every chance above zero
 
 
@@ -30,13 +31,13 @@ def align_by_position(
     pairs = count_near(places, windows[:2], other, target.counts(), 0.0)
     rows, best = pairs.rows(len(source.words)), np.zeros(0, np.int64)
     translations = np.ones(len(pairs.source))
-    offsets = 1 / (1 + np.abs(np.arange(-WINDOW, WINDOW + 1.0)))
+    offsets = prior = _PRIOR / (1 + np.abs(np.arange(-WINDOW, WINDOW + 1.0)))
     for _ in range(_ROUNDS if len(translations) else 0):
         counts, moves, best = kernels.weigh_offsets(
             places, windows, other, rows, translations, offsets
         )
         translations = (counts + _TINY) / np.bincount(pairs.source, counts + _TINY)[pairs.source]
-        offsets = (moves + 1) / (moves + 1).sum()
+        offsets = (moves + prior) / (moves + prior).sum()
     linked = np.flatnonzero(best >= 0)
     linked = linked[np.argsort(best[linked], kind="stable")]
     links = links_at(best[linked], linked, source, target)
