@@ -42,9 +42,12 @@ class Dictionary:
             words = " ".join(_WORD.findall(caseless(source)))
             self.entries.setdefault(words, []).append(target)
 
-    def headword(self, word: str) -> str | None:
-        """The word itself, or else without its ending or its linking element."""
-        if word in self.entries:
+    def headword(self, word: str, is_linked: bool = False) -> str | None:
+        """The word itself, or else without its ending or its linking element.
+
+        A part that ``is_linked`` to the next is tried only without.
+        """
+        if word in self.entries and not is_linked:
             return word
         endings = sorted(
             {"", *pieces("endings", self.language), *pieces("elements", self.language)}
@@ -52,7 +55,7 @@ class Dictionary:
         stems = [
             word.removesuffix(each) for each in sorted(endings, key=len) if word.endswith(each)
         ]
-        stems = [each for each in stems if len(each) >= _shortest(each)]
+        stems = [each for each in stems[is_linked:] if len(each) >= _shortest(each)]
         forms = [*stems, *(each + end for each in stems for end in ("e", "y", "en"))]
         forms += [each.translate(_PLAIN) for each in stems if each != word]  # Häuser
         return next((form for form in forms if form in self.entries), None)
@@ -109,7 +112,8 @@ def _closed(word: str, dictionary: Dictionary) -> list[Parts]:
         found = [
             (known, *more)
             for end in range(at + _shortest(word[at:]), len(word) + bool(at))
-            if (known := dictionary.headword(word[at:end]))
+            for is_linked in {False, end < len(word)}
+            if (known := dictionary.headword(word[at:end], is_linked))
             for more in (rest(end) if end < len(word) else [()])
         ]
         fewest = min(map(len, found), default=0)
