@@ -65,6 +65,6 @@ def _is_stray(one: Seen, better: Seen) -> bool:
     """A function word, a part of a better translation or, if rare, that with more, or a copy."""
     if better.is_function:
         return False
-    is_suspect = one.is_copy or better.stems in one.stems
-    is_part = one.stems in better.stems
+    own, other = (each.stems.replace(" ", "").replace("-", "") for each in (one, better))
+    is_suspect, is_part = one.is_copy or other in own, own in other
     return one.is_function or is_part or (is_suspect and one.times < _RIVAL * better.times)

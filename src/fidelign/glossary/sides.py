@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fidelign.glossary.kernels import CONTENT, CUE, FUNCTION, JOINER, NO_WORD, NOMINAL
+from fidelign.glossary.languages import style
 from fidelign.text.tokens import has_spaces
 from fidelign.words.classic.pairs import Floats
 from fidelign.words.corpus import Text
@@ -16,7 +17,7 @@ from fidelign.words.roles import Mask, Roles, find_roles, has_letter, with_evide
 
 _CODE = re.compile(r"[\d_].{0,2}\Z|\d[\d.,:/-]|[^/_@.]*+(?:[/_@]|\.\w)")  # numbers, paths and such
 _NOMINAL = 0.07  # the share of a noun's or adjective's occurrences that have a cue, at least
-_BOUND = 0.6
+_BOUND = 0.6  # the share of a word's occurrences that follow one same word
 
 Pairs = tuple[Places, Places]  # the places of links in the two whole texts
 
@@ -98,8 +99,9 @@ def _cued(side: Side, roles: Roles) -> tuple[Floats, Floats]:
         cued = whole = np.roll(cues, -1) & after
     else:
         cued = np.roll(cues, 1) & before
-        cued |= _bound(side, np.roll(cued & content, 1) & before & content)
-        whole = cued & ~(np.roll(content, -1) & after)
+        bound = _bound(side, np.roll(cued & content, 1) & before & content)
+        heads = cued if style(side.language) == "head first" else cued | bound
+        cued, whole = cued | bound, heads & ~(np.roll(content, -1) & after)
     counts = np.maximum(side.text.counts(), 1)
     nominal, nouns = (
         np.bincount(side.words[each], minlength=len(counts)) for each in (cued, whole)
