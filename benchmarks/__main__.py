@@ -4,7 +4,20 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import converting, crawling, documents, pairing, omissions, sentences, speed, translation
+from benchmarks import (
+    converting,
+    crawling,
+    documents,
+    filtering,
+    glossary,
+    links,
+    omissions,
+    pairing,
+    pdf,
+    sentences,
+    speed,
+    translation,
+)
 from benchmarks.measure import print_table
 
 SUITES = {
@@ -18,6 +31,19 @@ SUITES = {
     "paragraphs": documents.paragraphs,
     "handbook": documents.handbook,
     "batches": documents.batches,
+    "pdf": pdf.pdf,
+    "convert": converting.converting,
+    "crawl": crawling.crawling,
+    "words": links.accuracy,
+    "words-encoder": links.encoder,
+    "words-methods": links.methods,
+    "words-scaling": links.scaling,
+    "lexicon": glossary.precision,
+    "lexicon-methods": glossary.classic,
+    "lexicon-confirmed": glossary.confirming,
+    "filter": filtering.labels,
+    "filter-speed": filtering.speed,
+    "filter-scaling": filtering.scaling,
 }
 TRANSLATION_SUITES = {
     "de-en": translation.german_to_english,
@@ -27,6 +53,7 @@ TRANSLATION_SUITES = {
     "omissions": omissions.omissions,
     "training-speed": speed.training,
     "decoding-speed": speed.decoding,
+    "filter-bleu": filtering.bleu,
 }
 
 

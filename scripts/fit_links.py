@@ -5,25 +5,21 @@ has not seen it. The scores that are printed come from networks that were not sh
 """
 
 import argparse
-import gzip
-import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
+from judges import Remembering, fit_judge, lines, store
 
-from fidelign.encoder.model import Encoder
 from fidelign.formats.pharaoh import read_links
-from fidelign.options.runtime import RuntimeOptions
-from fidelign.words.corpus import number_pairs
-from fidelign.words.linking import choice
-from fidelign.words.linking.aligner import Aligner
-from fidelign.words.linking.training import Chunk
+from fidelign.lexical.corpus import number_pairs
+from fidelign.lexical.linking import choice
+from fidelign.lexical.linking.aligner import Aligner
+from fidelign.lexical.linking.training import Chunk
 
 WEIGHTS = Path(choice.__file__).with_name("weights.json")
-HIDDEN, STEPS, DECAY = 24, 4000, 3e-4
+DECAY = 3e-4
 THRESHOLDS = {"plain": 0.2, "encoded": 0.45}  # log-odds
 CAUTIOUS = 3  # times that a set counts if it tells sure links from possible ones: there are few
 SIZES = (250, 1200, 10_000, 250_000)  # training pairs
@@ -35,23 +31,6 @@ class Sample(NamedTuple):
     sure: np.ndarray
     possible: np.ndarray
     total: int  # sure links, whether they are candidates or not
-
-
-class Remembering:
-    """An encoder that reads each batch of sentences once."""
-
-    def __init__(self, name):
-        self.encoder, self.known = Encoder(name, RuntimeOptions()), {}
-
-    def encode(self, sentences):
-        if (key := tuple(sentences)) not in self.known:
-            self.known[key] = self.encoder.encode(sentences)
-        return self.known[key]
-
-
-def lines(path):
-    data = path.read_bytes()
-    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode().split("\n")[:-1]
 
 
 def samples(folder, encoder, pool):
@@ -92,27 +71,9 @@ def describe(name, aligner, gold, turned, encoder):
 
 def fit(own, threshold):
     """A link that is only possible counts for it, but a fifth as much as a sure one."""
-    torch.manual_seed(0)
     own = own + [each for each in own if (each.possible > each.sure).any()] * (CAUTIOUS - 1)
-    rows, sure, possible = (
-        torch.from_numpy(np.concatenate([each[n] for each in own])) for n in (1, 2, 3)
-    )
-    weights = torch.where(possible & ~sure, 0.2, 1.0)
-    network = torch.nn.Sequential(
-        torch.nn.Linear(rows.shape[1], HIDDEN), torch.nn.ReLU(), torch.nn.Linear(HIDDEN, 1)
-    )
-    optimiser = torch.optim.Adam(network.parameters(), weight_decay=DECAY)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, total_steps=STEPS)
-    for batch in torch.randint(len(rows), (STEPS, 1024)):
-        odds = network(rows[batch])[:, 0]
-        optimiser.zero_grad()
-        torch.nn.functional.binary_cross_entropy_with_logits(
-            odds, possible[batch].float(), weights[batch]
-        ).backward()
-        optimiser.step()
-        schedule.step()
-    hidden, bias, output, last = (each.detach().numpy() for each in network.parameters())
-    return choice.Judge(hidden.T, bias, output[0], threshold - float(last[0]))
+    rows, sure, possible = (np.concatenate([each[n] for each in own]) for n in (1, 2, 3))
+    return fit_judge(rows, possible, np.where(possible & ~sure, 0.2, 1), threshold, DECAY)
 
 
 def report(own, threshold):
@@ -131,20 +92,15 @@ def report(own, threshold):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    encoder, found = Remembering("sentence-transformers/LaBSE"), {"plain": [], "encoded": []}
+    encoder, found = Remembering(), {"plain": [], "encoded": []}
     with ThreadPoolExecutor() as pool:
         for gold in sorted(parser.parse_args().data.glob("words/*/dev.gold")):
             for kind, sample in samples(gold.parent, encoder, pool):
                 found[kind].append(sample)
-    weights = {}
     for kind, own in found.items():
         print(kind)
         report(own, THRESHOLDS[kind])
-        weights[kind] = {
-            key: np.round(np.float64(value), 3).tolist()
-            for key, value in fit(own, THRESHOLDS[kind])._asdict().items()
-        }
-    WEIGHTS.write_text(json.dumps(weights, separators=(",", ":")) + "\n")
+    store({kind: fit(own, THRESHOLDS[kind]) for kind, own in found.items()}, WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from fidelign.core.alignment import Bead
 from fidelign.formats.beads import read_beads
 from fidelign.formats.plain import read_lines
 from fidelign.formats.readers.text import read_sentence_lines
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.options.runtime import RuntimeOptions
 from fidelign.sentences import lattice, stretches
 from fidelign.sentences.band import Band, around, guide
@@ -34,7 +35,6 @@ from fidelign.sentences.hybrid.scorer import Scorer
 from fidelign.sentences.hybrid.weights import Calibration, Tuning, Weights
 from fidelign.sentences.lattice import IMPOSSIBLE, Gaps
 from fidelign.text.segments import line_document
-from fidelign.words.ragged import Places, Scores
 
 FORCING = 40.0  # the bonus that makes a path take the gold beads
 GAPS = [Weights._fields.index(name) for name in ("gap_opening", "gap_sentence")]

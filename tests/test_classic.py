@@ -11,6 +11,8 @@ from nltk.translate import gale_church as nltk
 from texts import DICTIONARY, beads_of, made_up, recall
 
 from fidelign import Document
+from fidelign.lexical import lexicon
+from fidelign.lexical.stems import find_stems
 from fidelign.options.align import AlignOptions
 from fidelign.sentences import lattice
 from fidelign.sentences.band import around
@@ -19,8 +21,6 @@ from fidelign.sentences.classic import brown_model, kernels
 from fidelign.sentences.classic.brown import Brown
 from fidelign.sentences.classic.kay_roescheisen import KayRoescheisen, envelope
 from fidelign.sentences.methods import align_documents
-from fidelign.words import lexicon
-from fidelign.words.stems import find_stems
 
 
 def of_lengths(count, seed=0, ratio=1.0, noise=0.08):
@@ -134,7 +134,7 @@ def test_the_slides_envelope():
 
 @pytest.mark.parametrize("listed", [False, True])
 def test_the_slides_file_and_fichier_make_two_anchors(listed):
-    from fidelign.words.guesses import WordList
+    from fidelign.lexical.guesses import WordList
 
     source = [f"{chr(0x4E00 + n)} {'file' * (n in (3, 4))}" for n in range(1, 11)]
     target = [f"{chr(0x5E00 + n)} {'fichier' * (n in (2, 5))}" for n in range(1, 13)]

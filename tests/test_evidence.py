@@ -10,6 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fidelign import Document
+from fidelign.lexical import kernels, lexicon
+from fidelign.lexical.names import sound_alikes
+from fidelign.lexical.ragged import offsets
+from fidelign.lexical.stems import find_stems
 from fidelign.sentences.band import around, guide
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.evidence import boundaries, clauses, link_kernels, links
@@ -20,10 +24,6 @@ from fidelign.sentences.hybrid.passes import ALL_SHAPES
 from fidelign.sentences.hybrid.scorer import Scorer
 from fidelign.sentences.hybrid.weights import Weights
 from fidelign.sentences.lattice import Path
-from fidelign.words import kernels, lexicon
-from fidelign.words.names import sound_alikes
-from fidelign.words.ragged import offsets
-from fidelign.words.stems import find_stems
 
 SENTENCES = 24
 BEADS = np.array([(n, n + 1, n, n + 1) for n in range(SENTENCES - 4)])

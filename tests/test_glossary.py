@@ -16,8 +16,8 @@ import fidelign
 from fidelign.formats.dictionary import read_dictionary
 from fidelign.glossary.examples import Originals, keeping
 from fidelign.glossary.lexicon import make_glossary
+from fidelign.lexical.corpus import number_pairs
 from fidelign.options.glossary import LexiconOptions
-from fidelign.words.corpus import number_pairs
 
 NOUNS = {
     "package": "Paket",

@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 
 import fidelign
 from fidelign.formats.stoplist import read_stoplist
+from fidelign.lexical.classic.confirm import confirmed_links
+from fidelign.lexical.classic.kernels import warp
+from fidelign.lexical.classic.methods import link_by
+from fidelign.lexical.classic.pairs import cooccur, links_at
+from fidelign.lexical.classic.position import align_by_position
+from fidelign.lexical.corpus import number_pairs
+from fidelign.lexical.roles import find_roles
 from fidelign.options.words import LinkOptions
-from fidelign.words.classic.confirm import confirmed_links
-from fidelign.words.classic.kernels import warp
-from fidelign.words.classic.methods import link_by
-from fidelign.words.classic.pairs import cooccur, links_at
-from fidelign.words.classic.position import align_by_position
-from fidelign.words.corpus import number_pairs
-from fidelign.words.roles import find_roles
 
 METHODS = ["mutual-information", "position", "distances"]
 SPANISH = [

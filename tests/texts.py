@@ -47,3 +47,31 @@ def beads_of(*pairs, anchors=(), dictionary=(), encoder=None, threads=None, **op
 
 def recall(beads, gold):
     return len({bead[:2] for bead in beads} & set(gold)) / len(gold)
+
+
+def word_pairs(count, seed=0, words=400):
+    """Tokenised pairs with their true links. Some words swap, and the target has a particle."""
+    chance, pairs = random.Random(seed), []
+    for _ in range(count):
+        meaning = list(
+            dict.fromkeys(
+                chance.choices(
+                    range(words),
+                    [1 / (rank + 10) for rank in range(words)],
+                    k=chance.randint(5, 12),
+                )
+            )
+        )
+        order = list(range(len(meaning)))
+        for at in range(0, len(order) - 1, 2):
+            if meaning[at] % 3 == 0:
+                order[at : at + 2] = at + 1, at
+        target = [chr(0x4E00 + meaning[i]) for i in order] + ["了"] * (chance.random() < 0.1)
+        pairs.append(
+            (
+                " ".join(WORDS[n] for n in meaning),
+                " ".join(target),
+                [(i, j) for j, i in enumerate(order)],
+            )
+        )
+    return pairs

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from fidelign.jobs.convert import convert as convert
     from fidelign.jobs.crawl import crawl as crawl
     from fidelign.jobs.evaluate import evaluate as evaluate
+    from fidelign.jobs.filter import FilteredCorpus as FilteredCorpus
+    from fidelign.jobs.filter import filter as filter
     from fidelign.jobs.lexicon import Glossary as Glossary
     from fidelign.jobs.lexicon import lexicon as lexicon
     from fidelign.jobs.pair import Pairing as Pairing
@@ -45,11 +47,14 @@ if TYPE_CHECKING:
     from fidelign.jobs.translate import translate as translate
     from fidelign.jobs.words import LinkedCorpus as LinkedCorpus
     from fidelign.jobs.words import LinkedPair as LinkedPair
-    from fidelign.metrics.links import LinkScores as LinkScores
+    from fidelign.jobs.words import words as words
     from fidelign.metrics.analyses import TranslationScores as TranslationScores
     from fidelign.metrics.beads import BeadScores as BeadScores
     from fidelign.metrics.correlation import Correlations as Correlations
+    from fidelign.metrics.links import LinkScores as LinkScores
     from fidelign.neural.translator import Translator as Translator
+    from fidelign.ngrams.model import LanguageModel as LanguageModel
+    from fidelign.ngrams.model import TextScores as TextScores
 
 __version__ = VERSION
 
@@ -67,12 +72,18 @@ _HOMES = {
     "DocumentPair": "core.pairs",
     "Glossary": "jobs.lexicon",
     "GlossaryEntry": "core.terms",
+    "LanguageModel": "ngrams.model",
     "Leftover": "core.pairs",
     "Pairing": "jobs.pair",
+    "FilteredCorpus": "jobs.filter",
+    "LinkScores": "metrics.links",
+    "LinkedCorpus": "jobs.words",
+    "LinkedPair": "jobs.words",
     "LearningCurves": "core.report",
     "Marks": "core.translation",
     "PairScore": "core.translation",
     "SentencePair": "core.corpus",
+    "TextScores": "ngrams.model",
     "TrainingReport": "core.report",
     "Translation": "core.translation",
     "TranslationScores": "metrics.analyses",
@@ -83,10 +94,12 @@ _HOMES = {
     "crawl": "jobs.crawl",
     "evaluate": "jobs.evaluate",
     "lexicon": "jobs.lexicon",
+    "filter": "jobs.filter",
     "pair": "jobs.pair",
     "score": "jobs.translate",
     "train": "jobs.train",
     "translate": "jobs.translate",
+    "words": "jobs.words",
 }
 
 if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name

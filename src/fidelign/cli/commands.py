@@ -9,7 +9,9 @@ from fidelign.cli import (  # noqa: F401 - each registers its commands
     crawl,
     documents,
     evaluate,
+    filter,
     glossary,
+    lm,
     neural,
     words,
 )

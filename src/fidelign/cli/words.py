@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
+import fidelign
 from fidelign.cli.app import FLAT, JSON, OUTPUT, app
 from fidelign.core.errors import OptionError
 from fidelign.core.files import check_writable
@@ -35,6 +36,4 @@ def words(
     if len(set(written)) < len(written):
         raise OptionError("the output, the model and the plot each need their own name")
     check_writable([output] if output else [], [*corpus, *linking.inputs()])
-    from fidelign.jobs.words import words as run
-
-    run(corpus, **asdict(options), **asdict(linking)).save(output, as_json=as_json)
+    fidelign.words(corpus, **asdict(options), **asdict(linking)).save(output, as_json=as_json)

@@ -39,7 +39,11 @@ class Bert:
     """Products are in int8 on x86, in bf16 on a GPU that has it, and otherwise in fp32."""
 
     def __init__(
-        self, config: dict[str, Any], weights: dict[str, torch.Tensor], hardware: Hardware
+        self,
+        config: dict[str, Any],
+        weights: dict[str, torch.Tensor],
+        hardware: Hardware,
+        share: float = DEPTH,
     ) -> None:
         for pattern, name in _SYNONYMS.items():
             weights = {re.sub(pattern, name, key): value for key, value in weights.items()}
@@ -59,7 +63,7 @@ class Bert:
         if (kinds := weights.get("embeddings.token_type_embeddings.weight")) is not None:
             self.places = self.places + kinds[0]
         self._first = self._normalising("embeddings")
-        depth = max(round(DEPTH * (config.get("num_hidden_layers") or config["n_layers"])), 1)
+        depth = max(round(share * (config.get("num_hidden_layers") or config["n_layers"])), 1)
         self.layers = [self._layer(f"encoder.layer.{number}") for number in range(depth)]
 
     def __call__(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:

@@ -15,7 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from fidelign.core.errors import InputError
 from fidelign.core.progress import log
-from fidelign.encoder.bert import FAMILIES, Bert
+from fidelign.encoder.bert import DEPTH, FAMILIES, Bert
 from fidelign.hardware.device import Hardware, keep_freed_memory
 from fidelign.options.runtime import RuntimeOptions
 
@@ -29,12 +29,13 @@ class Encoded(NamedTuple):
 
     vectors: torch.Tensor  # [token, width], on the CPU
     bounds: list[NDArray[np.int64]]  # for each sentence, each token's first and end character
+    summaries: torch.Tensor  # [sentence, width]: the first marker's vector
 
 
 class Encoder:
-    """A model like BERT, with only the layers that alignment needs."""
+    """A model like BERT, with a share of its layers: by default, those that alignment needs."""
 
-    def __init__(self, name: str, runtime: RuntimeOptions) -> None:
+    def __init__(self, name: str, runtime: RuntimeOptions, depth: float = DEPTH) -> None:
         self._hardware = Hardware.choose(runtime)
         keep_freed_memory()
         try:
@@ -44,7 +45,9 @@ class Encoder:
                     f"it is a {config['model_type']}, and not a {' or '.join(FAMILIES)}"
                 )
             self._tokenizer = Tokenizer.from_file(str(_find(name, "tokenizer.json")))
-            self._bert = Bert(config, load_file(_find(name, "model.safetensors")), self._hardware)
+            self._bert = Bert(
+                config, load_file(_find(name, "model.safetensors")), self._hardware, depth
+            )
         except Exception as error:  # tokenizers and safetensors raise no narrower kind
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).strip()
             raise InputError(f"cannot load the encoder {name}: {cause.splitlines()[0]}") from error
@@ -60,15 +63,16 @@ class Encoder:
         real = [own[:, 1] > own[:, 0] for own in bounds]
         ids = [torch.tensor(own.ids or [0]) for own in tokenized]
         batches = list(self._batches([len(own) for own in ids]))
-        vectors = {}
+        vectors, summaries = {}, {}
         with self._hardware.workers(len(batches)) as pool:
             outputs = pool.map(lambda batch: self._run([ids[n] for n in batch]), batches)
             for batch, output in zip(batches, outputs, strict=True):
                 for n, own in zip(batch, output, strict=True):
-                    vectors[n] = own[: len(real[n])][real[n]]
+                    vectors[n], summaries[n] = own[: len(real[n])][real[n]], own[0].clone()
         return Encoded(
             torch.cat([vectors[n] for n in range(len(ids))]),
             [own[kept] for own, kept in zip(bounds, real, strict=True)],
+            torch.stack([summaries[n] for n in range(len(ids))]),
         )
 
     def look_up(self, words: Sequence[str]) -> torch.Tensor:

@@ -9,8 +9,8 @@ import numpy as np
 from fidelign.glossary.kernels import CONTENT, JOINER, NO_WORD
 from fidelign.glossary.sides import Pairs, Side
 from fidelign.glossary.spans import best_of
-from fidelign.words.ragged import Places
-from fidelign.words.roles import Mask
+from fidelign.lexical.ragged import Places
+from fidelign.lexical.roles import Mask
 
 _BELONGS = 0.6  # the share of two words' links at which a third must be at hand
 _LEAST_JOINED = 8  # times that a joiner leads to a loose word, for any such word to belong

@@ -11,7 +11,7 @@ from fidelign.glossary.kernels import NO_WORD
 from fidelign.glossary.matches import Matches
 from fidelign.glossary.sides import Side
 from fidelign.glossary.spans import best_of
-from fidelign.words.ragged import Places, offsets
+from fidelign.lexical.ragged import Places, offsets
 
 _IDEAL = 10  # tokens
 _LONGEST = 240  # characters

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from fidelign.words.ragged import Ids, Places
+from fidelign.lexical.ragged import Ids, Places
 
 # What a token is. A cue, such as an article, may be inside a term only after a joiner.
 NOMINAL, CONTENT, JOINER, CUE, FUNCTION, NO_WORD = range(6)

@@ -16,10 +16,10 @@ from fidelign.glossary.matches import Matches, find_matches, single_words
 from fidelign.glossary.sides import Pairs, Side, find_sides
 from fidelign.glossary.spans import Spans, usual_spellings
 from fidelign.glossary.usefulness import are_terms, usefulness
+from fidelign.lexical.classic.pairs import WordPairs
+from fidelign.lexical.corpus import Text
+from fidelign.lexical.ragged import Places
 from fidelign.options.glossary import LexiconOptions
-from fidelign.words.classic.pairs import WordPairs
-from fidelign.words.corpus import Text
-from fidelign.words.ragged import Places
 
 _UNCHANGED = 0.3  # what a term is worth that is its own translation
 _REPEAT = 0.01  # and an inflected form of a term that is listed

@@ -9,8 +9,8 @@ from fidelign.glossary.completion import completed
 from fidelign.glossary.kernels import CONTENT, FUNCTION, NO_WORD, Linked
 from fidelign.glossary.sides import Pairs, Side
 from fidelign.glossary.spans import Spans
-from fidelign.words.ragged import Places
-from fidelign.words.roles import Mask
+from fidelign.lexical.ragged import Places
+from fidelign.lexical.roles import Mask
 
 _COPIED, _LEAST_COPIED = 0.8, 3  # a share of a pair's links; links
 

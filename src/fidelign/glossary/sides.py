@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from fidelign.glossary.kernels import CONTENT, CUE, FUNCTION, JOINER, NO_WORD, NOMINAL
 from fidelign.glossary.languages import style
+from fidelign.lexical.classic.pairs import Floats
+from fidelign.lexical.corpus import Text
+from fidelign.lexical.ragged import Ids, Places
+from fidelign.lexical.roles import Mask, Roles, find_roles, has_letter, with_evidence
 from fidelign.text.tokens import has_spaces
-from fidelign.words.classic.pairs import Floats
-from fidelign.words.corpus import Text
-from fidelign.words.ragged import Ids, Places
-from fidelign.words.roles import Mask, Roles, find_roles, has_letter, with_evidence
 
 _CODE = re.compile(r"[\d_].{0,2}\Z|\d[\d.,:/-]|[^/_@.]*+(?:[/_@]|\.\w)")  # numbers, paths and such
 _NOMINAL = 0.07  # the share of a noun's or adjective's occurrences that have a cue, at least

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fidelign.glossary.sides import Side
+from fidelign.lexical.ragged import Ids, Places
+from fidelign.lexical.roles import Mask
 from fidelign.text.tokens import has_spaces
-from fidelign.words.ragged import Ids, Places
-from fidelign.words.roles import Mask
 
 _TIGHT = re.compile(r"(?<=\w['’]) | (?=['’]s\b)| (?=- )|(?<= -) ")
 _OPENING = 0.01  # the weight of a spelling that starts a sentence

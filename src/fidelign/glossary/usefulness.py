@@ -10,9 +10,9 @@ from fidelign.glossary.kernels import CONTENT, NOMINAL
 from fidelign.glossary.languages import style
 from fidelign.glossary.sides import Side
 from fidelign.glossary.spans import Spans
-from fidelign.words.classic.pairs import Floats
-from fidelign.words.ragged import Places
-from fidelign.words.roles import Mask
+from fidelign.lexical.classic.pairs import Floats
+from fidelign.lexical.ragged import Places
+from fidelign.lexical.roles import Mask
 
 _PASSAGE = 500  # tokens
 _SURE_NOUN, _LEAST_NOUN = 0.15, 0.02  # as ``Side.nouns``

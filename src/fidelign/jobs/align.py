@@ -56,7 +56,7 @@ def align(
     running = gather(BatchOptions, given)
     roots = [Path(each) for each in (source, target) if each is not None]
     check_inputs(roots)
-    entries = read_dictionary(options.dictionary) if options.dictionary else []
+    entries = read_dictionary(options.dictionary, langs) if options.dictionary else []
     aligning = Aligning(options, langs, are_variants(langs), entries)
     if is_collection(roots[0]):
         return _align_many(roots, aligning, pairing, running, anchors)

@@ -17,16 +17,16 @@ from fidelign.glossary.lexicon import make_glossary
 from fidelign.glossary.sides import Pairs
 from fidelign.jobs.passages import read_passages
 from fidelign.jobs.paths import Paths, as_paths
-from fidelign.jobs.words import link_corpus
+from fidelign.jobs.words import link_corpus, third_corpus
+from fidelign.lexical.classic.confirm import confirmed
+from fidelign.lexical.classic.methods import pair_by
+from fidelign.lexical.classic.pairs import WordPairs, places_of, words_at
+from fidelign.lexical.corpus import Text, TextBuilder, number_pairs
 from fidelign.options.checks import gather
 from fidelign.options.glossary import GlossaryFormat, LexiconOptions
 from fidelign.options.runtime import Device
 from fidelign.options.words import LinkOptions, WordMethod
 from fidelign.text.language import identify
-from fidelign.words.classic.confirm import confirmed
-from fidelign.words.classic.methods import pair_by
-from fidelign.words.classic.pairs import WordPairs, places_of, words_at
-from fidelign.words.corpus import Text, TextBuilder, number_pairs
 
 
 @dataclass(frozen=True)
@@ -123,9 +123,7 @@ def _link(
     """A classic method's scores, and the places of the links."""
     if options.method == "hmm":
         return None, places_of(link_corpus(*texts, options), *texts)
-    third = options.confirm and number_pairs(
-        read_corpus([options.confirm], options.langs).pairs, options.tokenized
-    )
+    third = third_corpus(options)
     scored, (own, other) = pair_by(*texts, options, stoplist)
     if third:
         kept = confirmed((words_at(texts[0], own), words_at(texts[1], other)), *texts, third)

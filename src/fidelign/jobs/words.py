@@ -12,15 +12,17 @@ from fidelign.core.errors import InputError, OptionError
 from fidelign.core.files import Outputs, PathLike, check_writable
 from fidelign.core.threads import thread_pool
 from fidelign.formats.bilingual.table import read_corpus
+from fidelign.formats.stoplist import read_stoplist
+from fidelign.jobs.models import load_encoder
 from fidelign.jobs.paths import Paths, as_paths
+from fidelign.lexical.corpus import Text, number_pairs
+from fidelign.lexical.linking.aligner import Aligner
+from fidelign.lexical.linking.storage import Learnt, read_model, write_model
+from fidelign.lexical.links import Links
 from fidelign.options.checks import gather
-from fidelign.options.runtime import Device, RuntimeOptions
+from fidelign.options.runtime import Device
 from fidelign.options.words import Direction, LinkOptions, WordMethod, WordsOptions
 from fidelign.plots.canvas import check_picture_name
-from fidelign.words.corpus import Text, number_pairs
-from fidelign.words.linking.aligner import Aligner
-from fidelign.words.linking.storage import Learnt, read_model, write_model
-from fidelign.words.links import Links
 
 _BATCH = 10_000  # pairs that are written at once
 
@@ -119,29 +121,34 @@ def link_corpus(source: Text, target: Text, options: LinkOptions) -> Links:
     return _link(source, target, options, "both")[0]
 
 
+def third_corpus(options: LinkOptions) -> tuple[Text, Text] | None:
+    """The one to confirm against, if there is one."""
+    if not options.confirm:
+        return None
+    return number_pairs(read_corpus([options.confirm], options.langs).pairs, options.tokenized)
+
+
 def _link(
     source: Text, target: Text, options: LinkOptions, direction: Direction
 ) -> tuple[Links, Learnt | None]:
-    third = options.confirm and number_pairs(
-        read_corpus([options.confirm], options.langs).pairs, options.tokenized
-    )
+    third = third_corpus(options)
+    stoplist = read_stoplist(options.stoplist) if options.stoplist else None
     learnt = read_model(options.model) if options.model else None
     with announce_compilation(), thread_pool(options.threads) as pool:
         if options.method == "hmm":
-            encoder = None
-            if options.encoder:
-                from fidelign.encoder.model import Encoder
-
-                runtime = RuntimeOptions(device=options.device, threads=options.threads)
-                encoder = Encoder(options.encoder, runtime)
+            encoder = (
+                load_encoder(options.encoder, options.device, options.threads)
+                if options.encoder
+                else None
+            )
             aligner = Aligner(source, target, pool, options.seed, learnt)
             links, learnt = aligner.links(direction, encoder), aligner.learnt
         else:
-            from fidelign.words.classic.methods import link_by
+            from fidelign.lexical.classic.methods import link_by
 
-            links = link_by(source, target, options, None)
+            links = link_by(source, target, options, stoplist)
         if third:
-            from fidelign.words.classic.confirm import confirmed_links
+            from fidelign.lexical.classic.confirm import confirmed_links
 
             links = confirmed_links(links, source, target, third)
     return links, learnt

@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 import torch
 
+from fidelign.lexical.ragged import Ids, Places, Ragged
 from fidelign.neural.networks.layout import Batch, Layout
 from fidelign.neural.vocabulary import END, PAD
-from fidelign.words.ragged import Ids, Places, Ragged
 
 
 class Sequences:

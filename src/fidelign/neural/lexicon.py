@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fidelign.lexical.model_one import count_links
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.neural.batches import Pairs
-from fidelign.words.model_one import count_links
-from fidelign.words.ragged import Places, Scores
 
 _SHIFT = 32  # a key is a source piece, shifted, and a target piece
 _RARE = 1e-3  # a link that is less likely than this both ways is dropped

@@ -15,6 +15,7 @@ from fidelign.core.errors import InputError, OptionError
 from fidelign.core.files import PathLike
 from fidelign.core.translation import Attention, Candidate, Marks, PairScore, Translation
 from fidelign.hardware.device import Hardware, keep_freed_memory
+from fidelign.lexical.ragged import Scores
 from fidelign.neural import storage
 from fidelign.neural.batches import Pairs, Sequences
 from fidelign.neural.decoding import adequacy
@@ -27,7 +28,6 @@ from fidelign.neural.networks.model import Model
 from fidelign.options.checks import gather
 from fidelign.options.neural import DetailOptions, Ranking, TranslateOptions
 from fidelign.options.runtime import Device, Precision, RuntimeOptions
-from fidelign.words.ragged import Scores
 
 LONGEST_SCORED = 2000  # pieces a side; time and memory grow with the square of the length
 _AT_ONCE = 2000  # lines, candidates or pairs

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fidelign.lexical.guesses import StemList
+from fidelign.lexical.ragged import Ids, Places, Ragged, Scores, expand, offsets
 from fidelign.pairing import kernels
 from fidelign.pairing.sketch import Bag, Sketch
 from fidelign.pairing.verdict import Likeness
-from fidelign.words.guesses import StemList
-from fidelign.words.ragged import Ids, Places, Ragged, Scores, expand, offsets
 
 _POSTINGS = 48  # documents for each feature
 _NEIGHBOURS = 16

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from fidelign.words.ragged import Ids, Ragged, Scores
+from fidelign.lexical.ragged import Ids, Ragged, Scores
 
 
 @njit(cache=True, nogil=True)

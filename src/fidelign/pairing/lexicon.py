@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from fidelign.core.corpus import SentencePair
-from fidelign.words.guesses import StemList, guess_translations
-from fidelign.words.lexicon import learn_lexicon
-from fidelign.words.stems import find_stems
+from fidelign.lexical.guesses import StemList, guess_translations
+from fidelign.lexical.lexicon import learn_lexicon
+from fidelign.lexical.stems import find_stems
 
 _LEAST_CHANCE = 0.1
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fidelign.core.content import Block
-from fidelign.words.ragged import Places
-from fidelign.words.stems import count_stems
+from fidelign.lexical.ragged import Places
+from fidelign.lexical.stems import count_stems
 
 _SENTENCE_END = re.compile(r"[.!?]\W{0,80}\s|[。！？।؟]")
 _RUNS = (6, 10)  # steps up or down in one feature

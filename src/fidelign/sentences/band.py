@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fidelign.words.ragged import Places, expand, offsets
+from fidelign.lexical.ragged import Places, expand, offsets
 
 
 class Band(NamedTuple):

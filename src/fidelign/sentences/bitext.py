@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from fidelign.core.alignment import Bead
 from fidelign.core.document import Document
+from fidelign.lexical.ragged import Places, offsets
 from fidelign.sentences.lattice import Path, rising
-from fidelign.words.ragged import Places, offsets
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.sentences.band import Band
-from fidelign.words.ragged import Places, Scores
 
 _NEVER = -1e30
 _NEGLIGIBLE = 16.0  # nats below the best term at which a term is left out of a sum

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.sentences import kernels
 from fidelign.sentences.band import Band
-from fidelign.words.ragged import Places, Scores
 
 LONGEST = 6  # sentences on one side of a bead
 IMPOSSIBLE = -1e9  # a score

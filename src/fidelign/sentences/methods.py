@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Protocol
 from fidelign.core.alignment import Alignment, Bead, Relatedness
 from fidelign.core.document import Document
 from fidelign.core.threads import thread_pool
+from fidelign.lexical.guesses import KnownWords, StemList, WordList
 from fidelign.options.align import AlignOptions
 from fidelign.sentences import stretches
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.lattice import Path
 from fidelign.sentences.untranslated import mark_untranslated
-from fidelign.words.guesses import KnownWords, StemList, WordList
 
 if TYPE_CHECKING:
     from fidelign.encoder.model import Encoder

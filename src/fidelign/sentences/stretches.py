@@ -9,8 +9,8 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from fidelign.lexical.ragged import Places, Scores, expand
 from fidelign.sentences.lattice import Path, joined, two_sided
-from fidelign.words.ragged import Places, Scores, expand
 
 LEAST_MOVED = 4  # anchors in a passage that is out of order
 _LEAST_HOLE = 12  # sentences

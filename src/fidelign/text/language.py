@@ -22,7 +22,7 @@ def identify(passages: Sequence[str]) -> str:
     """The language code of a document, judged on passages from all through it."""
     step = max(1, len(passages) // _SAMPLES)
     length = max(_SAMPLE_LENGTH, _SAMPLES * _SAMPLE_LENGTH // max(len(passages), 1))
-    return str(_identifier().classify(" ".join(text[:length] for text in passages[::step]))[0])
+    return str(identifier().classify(" ".join(text[:length] for text in passages[::step]))[0])
 
 
 def language_shares(passages: Sequence[str]) -> dict[str, float]:
@@ -38,9 +38,7 @@ def language_shares(passages: Sequence[str]) -> dict[str, float]:
             words = _NOT_A_WORD.sub(
                 "", text[: _VOTE_LENGTH * (1 if len(samples) > 4 else 5)]
             ).encode(errors="replace")
-            code, chance = (
-                _identifier().classify(words) if len(words) >= _SHORTEST_VOTE else ("", 0)
-            )
+            code, chance = identifier().classify(words) if len(words) >= _SHORTEST_VOTE else ("", 0)
             if (
                 code
                 and code != _NO_LANGUAGE
@@ -59,11 +57,12 @@ def family(tag: str) -> str:
 
 def is_known(tag: str) -> bool:
     """Whether the identifier can find this language at all."""
-    return family(tag) in map(family, _identifier().labels)
+    return family(tag) in map(family, identifier().labels)
 
 
 @cache
-def _identifier() -> Any:
+def identifier() -> Any:
+    """py3langid's, loaded once."""
     from py3langid import langid  # here, since many runs never need it
 
     return langid.LanguageIdentifier.from_model_file(langid.MODEL_FILE, norm_probs=True)

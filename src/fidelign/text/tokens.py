@@ -5,13 +5,13 @@ import re
 from fidelign.text.words import word_spans
 
 # Anything else is part of a word. Python's \w would cut Indic words at each vowel sign.
-_MARKS = (
+PUNCTUATION = (
     r"!-/:-@\[-^`{-~¡-©«¬®-±´¶-¸»¿×÷\u037e\u0387\u055a-\u055f\u0589\u05be\u060c\u061b\u061f"
     r"\u066a-\u066d\u06d4\u0964\u0965\u1361-\u1368\u200b\u200e-\u206f\u20a0-\u20cf\u2100-\u2bff"
     r"\u3001-\u3004\u3008-\u3020\u30fb\ufe10-\ufe6f\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40"
     r"\uff5b-\uff65\U0001f000-\U0001faff"
 )
-_LETTER = rf"[^\s{_MARKS}]"
+_LETTER = rf"[^\s{PUNCTUATION}]"
 _ELIDED = "[cdjlmnst]|qu|un|all|[dn]ell|dall|sull|(?:jus|lors|puis|quoi)qu"  # French and Italian
 _TOKEN = re.compile(
     rf"{_LETTER}++(?![-.,:/@'’·‑])|(?i:{_ELIDED})['’](?={_LETTER})|(?<={_LETTER})['’]s(?!{_LETTER})"

@@ -59,6 +59,11 @@ def ending(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix[1:]
 
 
+def is_bilingual(path: Path) -> bool:
+    """Whether the name is that of a corpus in one file."""
+    return ending(path) in _READ
+
+
 def read_corpus(
     paths: Sequence[Path], languages: Languages | None = None, intact: bool = False
 ) -> Corpus:
@@ -75,7 +80,7 @@ def read_corpus(
     for path in paths:
         if ending(path) in _DOCUMENTS - ({"md"} if len(paths) == 2 else set()):
             raise InputError(f"{path} is a document, not a corpus. To align it, use fidelign align")
-        if len(paths) == 2 and ending(path) in _READ:
+        if len(paths) == 2 and is_bilingual(path):
             raise InputError(f"{path} is a corpus in itself. Give it alone")
     if len(paths) == 2:
         corpus = read_parallel(paths[0], paths[1], languages)

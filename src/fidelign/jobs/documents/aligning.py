@@ -1,21 +1,19 @@
 """Aligning documents that are already read."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from fidelign.core.alignment import Alignment, Bead
 from fidelign.core.content import Block
 from fidelign.core.corpus import Languages
 from fidelign.core.document import Document
+from fidelign.jobs.models import load_encoder
 from fidelign.jobs.paths import legible
 from fidelign.options.align import AlignOptions
-from fidelign.options.runtime import Device, RuntimeOptions
 from fidelign.text.segments import line_document, split_document
 
 if TYPE_CHECKING:
-    from fidelign.encoder.model import Encoder
-    from fidelign.words.guesses import StemList
+    from fidelign.lexical.guesses import StemList
 
 
 class Aligning(NamedTuple):
@@ -42,7 +40,9 @@ class Aligning(NamedTuple):
     ) -> list[Alignment]:
         """The pairs share what they teach."""
         options = self.options
-        encoder = _encoder(options.encoder, options.device, threads) if options.encoder else None
+        encoder = (
+            load_encoder(options.encoder, options.device, threads) if options.encoder else None
+        )
 
         from fidelign.core.compilation import announce_compilation
         from fidelign.sentences.methods import align_documents
@@ -58,10 +58,3 @@ class Aligning(NamedTuple):
                 encoder=encoder,
                 threads=threads,
             )
-
-
-@lru_cache(1)
-def _encoder(name: str, device: Device, threads: int | None) -> "Encoder":
-    from fidelign.encoder.model import Encoder
-
-    return Encoder(name, RuntimeOptions(device=device, threads=threads))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.neural.batches import Sequences, cut
 from fidelign.neural.decoding import ranking
 from fidelign.neural.decoding.ranking import Numbers, Weights
@@ -17,7 +18,6 @@ from fidelign.neural.decoding.search import Found, Hypothesis, beam_search
 from fidelign.neural.lexicon import Lexicon
 from fidelign.neural.networks.model import Model
 from fidelign.options.neural import DetailOptions, TranslateOptions
-from fidelign.words.ragged import Places, Scores
 
 _SEARCH_TOKENS = 20_000  # source pieces times the beam, in one batch on a CPU
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fidelign.lexical.ragged import Places, Scores, offsets
 from fidelign.neural.decoding.search import Hypothesis
 from fidelign.neural.lexicon import Lexicon
 from fidelign.neural.vocabulary import FIRST_SLOT, RESERVED
-from fidelign.words.ragged import Places, Scores, offsets
 
 Numbers = NDArray[np.float64]
 

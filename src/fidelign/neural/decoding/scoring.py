@@ -8,10 +8,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.neural.batches import Pairs, cut
 from fidelign.neural.networks.layout import Batch
 from fidelign.neural.networks.model import Model
-from fidelign.words.ragged import Places, Scores
 
 BATCH_TOKENS = 2000
 

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from fidelign.lexical.ragged import Places, offsets
 from fidelign.neural.networks.interface import State
 from fidelign.neural.networks.layout import Batch, Layout, Store, filled_up, take
 from fidelign.neural.networks.model import Model
 from fidelign.neural.networks.writer import Writer
 from fidelign.neural.ops.softmax import best_extensions
 from fidelign.neural.vocabulary import END, FIRST_SLOT, PAD, RESERVED, UNKNOWN
-from fidelign.words.ragged import Places, offsets
 
 
 class Hypothesis(NamedTuple):

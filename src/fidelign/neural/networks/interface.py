@@ -4,9 +4,9 @@ from typing import NamedTuple, Protocol, Self, TypeVar
 
 from torch import Tensor
 
+from fidelign.lexical.ragged import Places
 from fidelign.neural.networks.layout import Layout
 from fidelign.neural.ops.dropout import Dropout
-from fidelign.words.ragged import Places
 
 
 class State(Protocol):

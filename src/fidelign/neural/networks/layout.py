@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from fidelign.lexical.ragged import Places, expand, offsets
 from fidelign.neural.vocabulary import PAD
-from fidelign.words.ragged import Places, expand, offsets
 
 
 def filled_up(count: int, bits: int = 5) -> int:

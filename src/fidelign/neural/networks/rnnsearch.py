@@ -19,6 +19,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fidelign.lexical.ragged import Places
 from fidelign.neural.networks.coverage import LinguisticCoverage, NeuralCoverage
 from fidelign.neural.networks.design import Design
 from fidelign.neural.networks.interface import Output
@@ -27,7 +28,6 @@ from fidelign.neural.ops.additive import additive_weights, weighted_sum
 from fidelign.neural.ops.dropout import Dropout
 from fidelign.neural.ops.gru import gru
 from fidelign.neural.ops.linear import Layer, Linear
-from fidelign.words.ragged import Places
 
 
 def parts(design: Design) -> tuple["Encoder", "Decoder", "Decoder"]:

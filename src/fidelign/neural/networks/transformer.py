@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from fidelign.lexical.ragged import Places
 from fidelign.neural.networks.design import Design
 from fidelign.neural.networks.interface import Output
 from fidelign.neural.networks.layout import Layout, Store, take
@@ -14,7 +15,6 @@ from fidelign.neural.ops.attention import HEAD, Reach, attend
 from fidelign.neural.ops.dropout import NO_DROPOUT, Dropout
 from fidelign.neural.ops.linear import Linear
 from fidelign.neural.ops.residual import add_and_normalise
-from fidelign.words.ragged import Places
 
 
 def parts(design: Design) -> tuple["Encoder", "Decoder", "Decoder"]:

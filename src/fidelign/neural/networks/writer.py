@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from fidelign.lexical.ragged import Ids
 from fidelign.neural.networks.interface import Decoder, Output, S, State
 from fidelign.neural.networks.layout import Batch
 from fidelign.neural.ops import softmax
 from fidelign.neural.ops.dropout import NO_DROPOUT, Dropout
 from fidelign.neural.ops.linear import Linear
 from fidelign.neural.vocabulary import PAD, rounded
-from fidelign.words.ragged import Ids
 
 _CHUNK = 512  # rows of logits alive at once
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fidelign.core.errors import InputError
+from fidelign.lexical.ragged import Places
 from fidelign.neural.batches import Pairs, Sequences, cut
 from fidelign.neural.literals import for_practice
 from fidelign.neural.reader import Reader
 from fidelign.neural.training.recipe import Recipe
 from fidelign.neural.training.spool import Spool, Texts
 from fidelign.neural.vocabulary import SLOTS
-from fidelign.words.ragged import Places
 
 _SLICE = 2000  # pairs that are lists of Python numbers at once
 _PRACTICE = 0.03  # the share of pairs that are given a second time, with a slot

@@ -13,6 +13,7 @@ from torch import Tensor
 from fidelign.core.progress import log
 from fidelign.core.report import Stage, Validation
 from fidelign.hardware.device import Hardware
+from fidelign.lexical.ragged import Places
 from fidelign.neural.batches import Pairs, divide
 from fidelign.neural.networks.model import Model, Objective
 from fidelign.neural.ops.dropout import Dropout
@@ -23,7 +24,6 @@ from fidelign.neural.training.feed import Feed, Portion
 from fidelign.neural.training.optimiser import Optimiser
 from fidelign.neural.training.schedule import Schedule
 from fidelign.neural.training.team import Team
-from fidelign.words.ragged import Places
 
 _REPORT_SECONDS = 20  # between lines of progress, and between checkpoints
 _SAVING_SHARE = 0.02  # of the time, at most

@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 import numpy as np
 import torch
 
+from fidelign.lexical.ragged import Places
 from fidelign.metrics.translations import Bleu
 from fidelign.neural.batches import Pairs, Sequences, divide
 from fidelign.neural.decoding.scoring import read_pairs
@@ -13,7 +14,6 @@ from fidelign.neural.decoding.search import beam_search, sample
 from fidelign.neural.networks.model import Model
 from fidelign.neural.reader import Reader
 from fidelign.neural.vocabulary import Vocabulary
-from fidelign.words.ragged import Places
 
 _TRANSLATED = 0.3  # the share of the pairs
 _LEAST_TRANSLATED = 50

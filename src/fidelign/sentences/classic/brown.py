@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fidelign.lexical.ragged import Places, offsets
 from fidelign.sentences import lattice, stretches
 from fidelign.sentences.bitext import Bitext, Text
 from fidelign.sentences.classic import windows
 from fidelign.sentences.classic.brown_model import MOST_WORDS, SHAPES, Model, Parameters
 from fidelign.sentences.lattice import Path
-from fidelign.words.ragged import Places, offsets
 
 _ROUNDS = 2  # of EM. More of them favour the one-sided beads, and align worse
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\s\u3000-\u30ff\u3400-\u9fff]+")

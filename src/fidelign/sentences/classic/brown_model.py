@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.sentences import lattice
 from fidelign.sentences.band import Band
 from fidelign.sentences.lattice import IMPOSSIBLE, Path
-from fidelign.words.ragged import Places, Scores
 
 Floats = NDArray[np.float64]
 

@@ -5,11 +5,11 @@ Lengths are in characters. Paragraphs are aligned first, and then the sentences 
 
 import numpy as np
 
+from fidelign.lexical.ragged import Places, offsets
 from fidelign.sentences import lattice, stretches
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.classic import kernels, windows
 from fidelign.sentences.lattice import Path
-from fidelign.words.ragged import Places, offsets
 
 SHAPES = lattice.shapes((1, 1), (2, 1), (1, 2), (2, 2))
 PRIORS = np.log([0.0099, 0.0099, 0.89, 0.089, 0.089, 0.011])  # the paper's table 5

@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fidelign.lexical import lexicon
+from fidelign.lexical.guesses import KnownWords, guess_translations
+from fidelign.lexical.kernels import MARK
+from fidelign.lexical.ragged import Ids, Places, expand
+from fidelign.lexical.stems import find_stems
 from fidelign.sentences import lattice, stretches
 from fidelign.sentences.band import around, guide
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.classic import gale_church, kernels
 from fidelign.sentences.lattice import Path
-from fidelign.words import lexicon
-from fidelign.words.guesses import KnownWords, guess_translations
-from fidelign.words.kernels import MARK
-from fidelign.words.ragged import Ids, Places, expand
-from fidelign.words.stems import find_stems
 
 
 class Thresholds(NamedTuple):

@@ -9,8 +9,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.lexical.ragged import Ids, Places, Ragged, Scores
 from fidelign.sentences.band import Band
-from fidelign.words.ragged import Ids, Places, Ragged, Scores
 
 VARIANCE = 6.8  # Gale and Church's s², for each character
 _FAR = 25.0  # from here erfc is near underflow, and its asymptote is as good

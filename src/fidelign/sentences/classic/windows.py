@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.sentences import lattice, stretches
 from fidelign.sentences.band import Band, around, guide
 from fidelign.sentences.lattice import NO_PATH, Path
-from fidelign.words.ragged import Places, Scores
 
 _EXACT = 1_000_000  # cells
 _ROWS, _KEPT_ROWS, _RADIUS = 600, 400, 80  # of a window

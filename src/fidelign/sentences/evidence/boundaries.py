@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fidelign.core.spacing import is_unspaced
-from fidelign.words.ragged import Ids, Places, Scores, expand
+from fidelign.lexical.ragged import Ids, Places, Scores, expand
 
 # How the sentence before the boundary ends: one of these, in the three low bits.
 STOP, QUESTION, EXCLAMATION, COLON, PAUSE, BARE, TRAILING, HEADING = range(8)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from fidelign.lexical.ragged import Places, Scores
+from fidelign.lexical.stems import Layout
 from fidelign.sentences.evidence import kernels
-from fidelign.words.ragged import Places, Scores
-from fidelign.words.stems import Layout
 
 _NAMES = ("boundary_at_pause", "boundary_at_boundary", "missing_pauses")
 _ENOUGH = 0.5  # pauses in a sentence. A text with fewer says less by having none

@@ -8,10 +8,10 @@ import math
 import numpy as np
 from numba import njit
 
+from fidelign.lexical.kernels import UNCOUNTED
+from fidelign.lexical.lexicon import Index, Translations
+from fidelign.lexical.ragged import Ids, Places, Ragged, Scores
 from fidelign.sentences.band import Band
-from fidelign.words.kernels import UNCOUNTED
-from fidelign.words.lexicon import Index, Translations
-from fidelign.words.ragged import Ids, Places, Ragged, Scores
 
 _FACTORS = 28  # each is under 1e11, so their product fits a float
 COMMONEST = 0.05  # a stem in more of the sentences than this costs much time and says little

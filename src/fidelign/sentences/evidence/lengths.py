@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fidelign.words.ragged import Places, Scores
+from fidelign.lexical.ragged import Places, Scores
 
 USUAL_SPREAD = 1.0  # about the mean deviation on the development sets
 _LEAST_SPREAD = 0.55  # close translations have this. Less comes of picking matches by length

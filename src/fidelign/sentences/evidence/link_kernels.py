@@ -10,8 +10,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from fidelign.words.guesses import Guesses
-from fidelign.words.ragged import Ids, Places, Ragged, Scores
+from fidelign.lexical.guesses import Guesses
+from fidelign.lexical.ragged import Ids, Places, Ragged, Scores
 
 # These were chosen on the development sets.
 STRAYS = 0.05  # the share of links that may lie anywhere in a bead

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fidelign.lexical.guesses import Guesses
+from fidelign.lexical.ragged import Ids, Places, Ragged, Scores, expand, offsets
+from fidelign.lexical.stems import Layout, Stems
 from fidelign.sentences.evidence import link_kernels
 from fidelign.sentences.evidence.link_kernels import Beliefs, Links, Pairs, Tokens
-from fidelign.words.guesses import Guesses
-from fidelign.words.ragged import Ids, Places, Ragged, Scores, expand, offsets
-from fidelign.words.stems import Layout, Stems
 
 # How far a word strays, as a share of its sentence: for languages of like and unlike word order.
 LOOSENESS = (0.15, 0.5, 2.0)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from fidelign.lexical.ragged import Places, Scores, expand
 from fidelign.sentences.band import Band
-from fidelign.words.ragged import Places, Scores, expand
 
 Times = NDArray[np.float64]  # a row for each sentence: its start and its end, in seconds
 

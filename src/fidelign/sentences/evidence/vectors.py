@@ -10,11 +10,11 @@ import numpy as np
 import torch
 
 from fidelign.encoder.model import Encoder
+from fidelign.lexical.characters import length_before
+from fidelign.lexical.ragged import Places, Scores, expand, offsets
 from fidelign.sentences.evidence import links
 from fidelign.sentences.evidence.link_kernels import Links, Tokens
 from fidelign.sentences.lattice import Path
-from fidelign.words.characters import length_before
-from fidelign.words.ragged import Places, Scores, expand, offsets
 
 # These were chosen on the development sets.
 TEMPERATURE = 0.04  # of cosines

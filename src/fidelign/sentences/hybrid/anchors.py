@@ -5,12 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from fidelign.lexical.lexicon import Lexicon
+from fidelign.lexical.ragged import Places, Scores, expand
 from fidelign.sentences.band import guide
 from fidelign.sentences.evidence.kernels import likeliest_partners
 from fidelign.sentences.hybrid.clues import Clues
 from fidelign.sentences.lattice import Path, rising
-from fidelign.words.lexicon import Lexicon
-from fidelign.words.ragged import Places, Scores, expand
 
 _OCCURRENCES = 24  # of a stem, searched on either side of where it is expected
 _PIN = 1e4  # the weight of a pin, which no chain can afford to leave out

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fidelign.lexical import lexicon
+from fidelign.lexical.guesses import KnownWords, guess_translations
+from fidelign.lexical.names import sound_alikes
+from fidelign.lexical.ragged import Places, Ragged, Scores
+from fidelign.lexical.stems import Layout, find_stems
 from fidelign.sentences.bitext import Bitext, Text
 from fidelign.sentences.evidence.boundaries import Boundaries, classify
 from fidelign.sentences.evidence.lengths import rarity
 from fidelign.sentences.lattice import LONGEST
-from fidelign.words import lexicon
-from fidelign.words.guesses import KnownWords, guess_translations
-from fidelign.words.names import sound_alikes
-from fidelign.words.ragged import Places, Ragged, Scores
-from fidelign.words.stems import Layout, find_stems
 
 
 @dataclass(frozen=True)

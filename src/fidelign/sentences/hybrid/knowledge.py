@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.evidence import boundaries
 from fidelign.sentences.evidence.times import Clock, synchronise
 from fidelign.sentences.hybrid.clues import Clues, Side
 from fidelign.sentences.lattice import LONGEST, Path
-from fidelign.words.ragged import Places, Scores
 
 _PRIOR_BEADS = 30  # what a wider estimate of the shapes is worth beside a narrower one
 _LONGEST_OMISSION = 4  # sentences in a row. More make a gap, which has its own state

@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
 from fidelign.core.alignment import Relatedness
+from fidelign.lexical.guesses import KnownWords, WordList
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.hybrid import relatedness, rescoring
 from fidelign.sentences.hybrid.clues import Clues
@@ -13,7 +14,6 @@ from fidelign.sentences.hybrid.confidence import calibrated
 from fidelign.sentences.hybrid.passes import Stage, passes
 from fidelign.sentences.hybrid.weights import Tuning, shipped
 from fidelign.sentences.lattice import Path
-from fidelign.words.guesses import KnownWords, WordList
 
 if TYPE_CHECKING:
     from fidelign.encoder.model import Encoder

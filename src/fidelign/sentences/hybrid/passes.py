@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fidelign.lexical.lexicon import Lexicon, learn_lexicon
+from fidelign.lexical.ragged import Places
 from fidelign.sentences import lattice, stretches
 from fidelign.sentences.band import around, guide
 from fidelign.sentences.evidence import lengths
@@ -19,8 +21,6 @@ from fidelign.sentences.hybrid.reading import Reading, paths_by_pair, shortlist
 from fidelign.sentences.hybrid.scorer import Scorer
 from fidelign.sentences.hybrid.weights import Tuning
 from fidelign.sentences.lattice import LONGEST, NO_PATH, Path
-from fidelign.words.lexicon import Lexicon, learn_lexicon
-from fidelign.words.ragged import Places
 
 COMMON_SHAPES = lattice.shapes((1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2))
 ALL_SHAPES = lattice.shapes(

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.sentences import lattice, stretches
 from fidelign.sentences.band import Band
 from fidelign.sentences.bitext import Bitext
 from fidelign.sentences.evidence.lengths import LengthModel
 from fidelign.sentences.lattice import NO_PATH, Path
-from fidelign.words.ragged import Places, Scores
 
 # A shortlist this long holds over 99% of the development sets' beads that a path can hold.
 _LEAST_CHANCE = 1e-4

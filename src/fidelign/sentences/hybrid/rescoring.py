@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.sentences import lattice
 from fidelign.sentences.band import Band, covering
 from fidelign.sentences.evidence import clauses, lengths, links
@@ -18,7 +19,6 @@ from fidelign.sentences.hybrid.reading import Reading, paths_by_pair
 from fidelign.sentences.hybrid.scorer import Scorer
 from fidelign.sentences.hybrid.weights import Weights
 from fidelign.sentences.lattice import IMPOSSIBLE, Path
-from fidelign.words.ragged import Places, Scores
 
 if TYPE_CHECKING:
     from fidelign.encoder.model import Encoder

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from fidelign.lexical.lexicon import Lexicon
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.sentences.band import Band
 from fidelign.sentences.evidence import boundaries, kernels
 from fidelign.sentences.evidence.boundaries import Boundaries
@@ -13,8 +15,6 @@ from fidelign.sentences.hybrid.clues import Clues, Side
 from fidelign.sentences.hybrid.knowledge import Knowledge
 from fidelign.sentences.hybrid.weights import Weights
 from fidelign.sentences.lattice import LONGEST, Gaps
-from fidelign.words.lexicon import Lexicon
-from fidelign.words.ragged import Places, Scores
 
 _TINY = 10  # letters: a page number, a speck in a scan
 
