@@ -1,6 +1,7 @@
 """Quality floors on public data. Run from the repository: python .ci/floors.py SHARED_FOLDER"""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,7 +12,7 @@ from lxml import etree
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from benchmarks import aligners, translation
+from benchmarks import aligners, filtering, links, pairing, translation
 from benchmarks.measure import FIDELIGN, evaluate, measure
 
 LEAST_F1 = {
@@ -24,6 +25,7 @@ LEAST_F1 = {
     "damaged/swapped-chapters": 0.89,
 }
 MOST_MEGABYTES = 600
+MOST_AER, LEAST_AUC = 0.06, 0.93
 # Low enough for a machine of half the speed, far above a model that ignores its source.
 MINUTES, LEAST_BLEU = 2, 30
 
@@ -43,6 +45,15 @@ def checks(shared: Path, work: Path) -> Iterator[tuple[str, bool]]:
         figures = ((ours[kind][n], theirs[f"{n}_{kind}"]) for kind in ours for n in ours[kind])
         yield f"{name}: the standard scorer agrees", all(abs(a - b) < 1e-9 for a, b in figures)
 
+    talks = {"talks": pairing.DEV["40 talks, zh"]}
+    [(_, [result])] = pairing.by_content(data, work, talks)
+    precision, recall = figures_in(result.quality)[:2]
+    yield f"talks paired by content: {result.quality}", precision == 1 and recall >= 0.9
+    aer, _ = links.run_fidelign(data / "words" / links.HANSARDS, 10_000, work)
+    yield f"Hansards, 10k: AER {aer:.2%} <= {MOST_AER:.0%}", aer <= MOST_AER
+    _, [result] = next(filtering.labels(data, work, ("cs",), ((),)))
+    yield f"ParaCrawl en-cs: {result.quality}", figures_in(result.quality)[0] >= LEAST_AUC
+
     translation.unpack(data, work)
     measure(*FIDELIGN, "align", "book.de", "book.en", "-o", "corpus.tmx", folder=work)
     tree = etree.parse(work / "corpus.tmx")
@@ -54,6 +65,10 @@ def checks(shared: Path, work: Path) -> Iterator[tuple[str, bool]]:
     measure(*FIDELIGN, "translate", "model", "val.de", "-o", "val.out", folder=work)
     bleu = evaluate(work / "val.out", work / "val.en")["bleu"]["score"]
     yield f"{MINUTES} minutes of training: dev BLEU {bleu:.1f} >= {LEAST_BLEU}", bleu >= LEAST_BLEU
+
+
+def figures_in(quality: str) -> list[float]:
+    return list(map(float, re.findall(r"\d+\.\d+", quality)))
 
 
 def main() -> None:

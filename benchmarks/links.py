@@ -14,9 +14,9 @@ METHODS = ("mutual-information", "position", "distances")
 
 def accuracy(data: Path, work: Path) -> Iterator[Task]:
     """With one thread. eflomal's two directions are combined in the way that scores best."""
-    _fidelign(data / "words" / HANSARDS, 100, work)  # compiles the kernels
+    run_fidelign(data / "words" / HANSARDS, 100, work)  # compiles the kernels
     for name, folders, size in _sets(data):
-        tools = {"fidelign": [_fidelign(each, size, work, "--threads", 1) for each in folders]}
+        tools = {"fidelign": [run_fidelign(each, size, work, "--threads", 1) for each in folders]}
         for prefix in (0, 4) if is_installed("eflomal-align") else ():
             runs = [_eflomal(each, size, work, prefix) for each in folders]
             best = min(runs[0][0], key=lambda way: sum(run[0][way] for run in runs))
@@ -34,7 +34,7 @@ def methods(data: Path, work: Path) -> Iterator[Task]:
             [
                 _mean(
                     f"fidelign {' '.join(choice)}",
-                    [_fidelign(each, size, work, *choice) for each in folders],
+                    [run_fidelign(each, size, work, *choice) for each in folders],
                 )
                 for choice in choices
             ],
@@ -46,7 +46,7 @@ def encoder(data: Path, work: Path) -> Iterator[Task]:
     for name, folders, size in _sets(data):
         alone, helped, model = [], [], work / "words.model"
         for folder in folders:
-            _fidelign(folder, size, work, "--save-model", model)
+            run_fidelign(folder, size, work, "--save-model", model)
             helped.append(
                 _run(
                     folder,
@@ -114,7 +114,9 @@ def _write(folder: Path, size: int | None, work: Path) -> list[Path]:
     return [work / "words.src", work / "words.tgt"]
 
 
-def _fidelign(folder: Path, size: int | None, work: Path, *options: object) -> tuple[float, Cost]:
+def run_fidelign(
+    folder: Path, size: int | None, work: Path, *options: object
+) -> tuple[float, Cost]:
     return _run(folder, _write(folder, size, work), work, *options)
 
 

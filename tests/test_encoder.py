@@ -3,9 +3,10 @@
 import pytest
 import torch
 import transformers
-from texts import DICTIONARY, WORDS, beads_of, made_up, recall
+from texts import DICTIONARY, WORDS, beads_of, made_up, recall, word_pairs
 from tokenizers import BertWordPieceTokenizer
 
+import fidelign
 from fidelign.encoder.model import Encoder
 from fidelign.encoder.neighbours import likely_translations
 from fidelign.hardware import int8
@@ -117,3 +118,27 @@ def test_a_folder_that_is_no_encoder_gets_one_line(cli, example, tmp_path, confi
     status, _, err = cli("align", example / "de", example / "en", "--encoder", tmp_path)
     assert (status, err.count("\n")) == (1, 1)
     assert cause in err
+
+
+def test_an_encoder_links_words_that_a_corpus_is_too_small_to_teach(folder, tmp_path):
+    pairs = [*word_pairs(4), ("\u200b x " * 100, "一", [])]
+    (tmp_path / "c.tsv").write_text("".join(f"{s}\t{t}\n" for s, t, _ in pairs), "utf-8")
+    plain, helped = (
+        [
+            set(each.links)
+            for each in fidelign.words(tmp_path / "c.tsv", tokenized=True, encoder=own)
+        ]
+        for own in (None, folder)
+    )
+    assert helped[:4] == [set(pair[2]) for pair in pairs[:4]] != plain[:4]
+
+
+def test_an_encoder_finds_misaligned_pairs_in_such_a_corpus(folder, tmp_path):
+    pairs = [pair[:2] for pair in word_pairs(12)]
+    pairs += [
+        (" ".join(WORDS[300:308]), " ".join(sign for _, sign in DICTIONARY[200:208])),
+        ("x", ""),
+    ]
+    (tmp_path / "c.tsv").write_text("".join(f"{s}\t{t}\n" for s, t in pairs), "utf-8")
+    scores = fidelign.filter(tmp_path / "c.tsv", encoder=folder, langs=("qaa", "qab")).scores
+    assert scores[12] < min(0.5, *scores[:12])
