@@ -70,3 +70,15 @@ def test_wrapped_chinese_is_joined_without_spaces():
         "冬天岛上只住着三十八个人。客人都走了，旅店只在星期天开门，自行车都放在地下室里。白天很短。"
     )
     assert paragraphs_of(textwrap.wrap(text, 16)) == [text]
+
+
+@pytest.mark.parametrize(
+    ("sentences", "language"),
+    [
+        (["Debian は良い。", "apt を使う。", "3 つある（注。apt も）。"], "ja"),
+        (["Use a.tar.{gz,xz} here. ", "Then stop."], "en"),
+        (["Figure 2.1. The mill. ", "It is old."], "en"),
+    ],
+)
+def test_manuals_are_split_where_a_reader_would(sentences, language):
+    assert split_sentences("".join(sentences), language) == list(map(str.strip, sentences))

@@ -16,7 +16,10 @@ _HIDDEN = re.compile(rf"[{_QUOTES}]|[^\S ]|(?<!\w)['’]|['’](?!\w)")
 _BRACKETS = re.compile(r"\([^()]{0,200}\)|\[[^\[\]]{0,200}\]|([()\[\]])")
 _CLOSING = re.compile(rf"(?:[{_QUOTES}'’)\]]|\s[»›](?!\w))*")
 _CLOSING_UNSPACED = re.compile(r"[”’」』）)]*")
+# It takes a small letter or a digit to show that a sentence goes on, even after these marks.
+_MISSED = re.compile(r"(?<=[。！？])(?= ?[a-z0-9])(?![^(（)）]{0,200}[)）])")
 _CLAUSE_END = re.compile(r"[,;:]\s|[，；：、]")
+_JOINED = re.compile(r"[\w{*/$%]")  # directly after a full stop, as in a.tar.{gz,xz}
 _SPACE = re.compile(r"\s")
 _ONLY_A_LABEL = re.compile(r"\W*(?:\d{1,3}(?:\.\d+)*|[IVX]+|[^\W\d])\.")  # "2.", "IV.", "M."
 _CAPTION = re.compile(r"[^\W\d]+\s(?:\d{1,3}|[A-Z])(?:\.\d+)*\.")  # "Figure 2.1."
@@ -37,7 +40,8 @@ def split_sentences(paragraph: str, language: str) -> list[str]:
     language = language.split("-")[0].lower()
     shown = _BRACKETS.sub(lambda found: " " if found[1] else found[0], _HIDDEN.sub(" ", paragraph))
     sentences, start, reached = [], 0, 0
-    for piece in map(str.strip, sentencex.segment(language, shown)):
+    pieces = (part for each in sentencex.segment(language, shown) for part in _MISSED.split(each))
+    for piece in map(str.strip, pieces):
         found = shown.find(piece, reached)
         if not piece or found < 0:
             continue
@@ -72,7 +76,7 @@ def _is_boundary(text: str, start: int, stop: int, end: int, language: str) -> b
     tail = text[max(start, end - 20) : end]
     if end > stop and (following.islower() or following in ("と", "っ")):  # "Stop!" he said.
         return False
-    if following in tuple(",;，、") or (tail[-1] in ".?" and text[end : end + 1].isalnum()):
+    if following in tuple(",;，、") or (tail[-1] in ".?" and _JOINED.match(text, end)):
         return language in ("zh", "ja") and not following.isascii() and following.isalpha()
     if end - start < 20 and _ONLY_A_LABEL.fullmatch(tail):
         return False
