@@ -1,1 +1,1 @@
-"""N-gram language models."""
+"""N-gram language models: estimating them, ARPA files, and queries."""
