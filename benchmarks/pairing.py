@@ -76,6 +76,10 @@ def cut_up(folder: Path, beads: int) -> Texts:
     return texts
 
 
+def bible(data: Path) -> Texts:
+    return cut_up(data / "sentences/bible/30k", 30)
+
+
 Sets = dict[str, tuple[str, str, Callable[[Path], Texts]]]
 DEV: Sets = {
     "handbook es": ("en", "es", lambda data: handbook(data, "es-ES")),
@@ -91,6 +95,7 @@ DEV: Sets = {
         "fr",
         lambda data: cut_up(data / "sentences/textberg/dev", 12),
     ),
+    "Bible in 30 verses, first half": ("en", "zh", lambda data: bible(data)[:460]),
 }
 TEST: Sets = {
     "handbook de": ("en", "de", lambda data: handbook(data, "de-DE")),
@@ -101,7 +106,7 @@ TEST: Sets = {
     "Apache ja": ("en", "ja", lambda data: apache(data, "ja")),
     "1,000 other talks, zh": ("en", "zh", lambda data: talks(data, 700, 1000)),
     "mac/test in 40 beads": ("zh", "en", lambda data: cut_up(data / "sentences/mac/test", 40)),
-    "Bible in 30 verses": ("en", "zh", lambda data: cut_up(data / "sentences/bible/30k", 30)),
+    "Bible in 30 verses, second half": ("en", "zh", lambda data: bible(data)[460:]),
 }
 
 

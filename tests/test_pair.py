@@ -14,6 +14,7 @@ from warcio.warcwriter import WARCWriter
 import fidelign
 from fidelign.pairing.content import find_alike
 from fidelign.pairing.names import pair_by_name
+from fidelign.pairing.outline import alike_in_outline, outline
 from fidelign.pairing.sketch import Bag, Sketch
 from fidelign.pairing.trial import Trial
 from fidelign.pairing.verdict import UNLIKE, confidence
@@ -234,7 +235,7 @@ def test_the_index_finds_what_comparing_all_pairs_finds():
         set(chance.sample(sorted(own), 20)) | set(chance.sample(range(3000), 40)) for own in sources
     ]
     alike = find_alike(
-        *([Sketch(bag(own), bag([0])) for own in side] for side in (sources, targets)), None
+        *([Sketch(bag(own), bag([0]), None) for own in side] for side in (sources, targets)), None
     )
     best = {(s, max(range(300), key=lambda t: len(sources[s] & targets[t]))) for s in range(300)}
     assert {pair for pair, own in alike.items() if own.lead > 0} == best
@@ -292,3 +293,11 @@ def test_outputs_inside_the_folder_allow_a_second_run(tmp_path, texts, cli):
     assert cli(*command, tmp_path / "left.tsv") == first
     assert "both the pairs and the leftovers" in cli(*command, tmp_path / "pairs.tsv")[2]
     assert "also an input" in cli(*command, tmp_path / "de.txt")[2]
+
+
+def test_outlines_find_translations_that_share_nothing_but_their_stops():
+    texts = [made_up(30, seed, longest=30)[:2] for seed in range(200)]
+    sides = (np.array([outline(["".join(each[side])]) for each in texts]) for side in (0, 1))
+    assert (
+        sum(source == target for source, target in alike_in_outline(*sides)[:50]) >= 25
+    )  # by chance, none

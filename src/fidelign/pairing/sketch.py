@@ -9,8 +9,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fidelign.core.content import Block
-from fidelign.lexical.ragged import Places
+from fidelign.lexical.ragged import Places, Scores
 from fidelign.lexical.stems import count_stems
+from fidelign.pairing.outline import outline
 
 _SENTENCE_END = re.compile(r"[.!?]\W{0,80}\s|[。！？।؟]")
 _RUNS = (6, 10)  # steps up or down in one feature
@@ -30,6 +31,7 @@ class Sketch(NamedTuple):
 
     stems: Bag
     rhythm: Bag
+    outline: Scores
 
 
 def sketch(blocks: Sequence[Block]) -> bytes:
@@ -40,13 +42,14 @@ def sketch(blocks: Sequence[Block]) -> bytes:
     stream = io.BytesIO()
     for bag in (count_stems(texts), np.unique(np.concatenate(features), return_counts=True)):
         np.save(stream, np.array(bag, np.int64))
+    np.save(stream, outline(texts))
     return stream.getvalue()
 
 
 def unpack_sketch(data: bytes) -> Sketch:
     """The reverse."""
     stream = io.BytesIO(data)
-    return Sketch(Bag(*np.load(stream)), Bag(*np.load(stream)))
+    return Sketch(Bag(*np.load(stream)), Bag(*np.load(stream)), np.load(stream))
 
 
 def _rhythm(texts: Sequence[str]) -> Places:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fidelign.core.alignment import Alignment
 from fidelign.core.corpus import Languages
 from fidelign.sentences.untranslated import reworded
+from fidelign.text.codes import are_variants
 from fidelign.text.language import family, identify
 
 _SAMPLE = 8  # sentences that show their language
@@ -16,7 +17,7 @@ class Trial(NamedTuple):
     """A candidate, aligned unless its ``structure`` forbade that.
 
     ``covered`` has the shares of the two texts that are in confident beads, the lesser first.
-    ``odds`` and ``firmness`` are the alignment's ``Relatedness``. A ``copy`` has untranslated beads
+    ``odds`` and ``firmness`` are the alignment's ``Relatedness``. A ``copy`` has many identical beads
     and no translated ones.
     """
 
@@ -37,7 +38,12 @@ def assess(
 ) -> Trial:
     """Sum up an alignment. ``bare`` is that of the same pages without their site's template."""
     count, copies = sum(1 for _ in alignment.matches(0, True)), len(alignment.untranslated)
-    copy = 4 * copies > count and not _has_translation(alignment, languages)
+    same = (
+        sum(pair.source == pair.target for pair in alignment.pairs())
+        if languages and not are_variants(languages)
+        else 0
+    )
+    copy = (4 * copies > count or 2 * same > count) and not _has_translation(alignment, languages)
     telling = bare or alignment
     return Trial(structure, _covered(telling), *telling.relatedness, count, copies, copy)
 

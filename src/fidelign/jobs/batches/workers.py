@@ -35,7 +35,8 @@ def local_workers(count: int) -> Workers:
         count,
         initializer=_start,
         initargs=(os.getpid(), log.getEffectiveLevel()),
-        env={"OPENBLAS_NUM_THREADS": "1"},
+        # loky takes a worker that grows for one that leaks, and says so.
+        env={"OPENBLAS_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"},
     )
     # A thread starts them, so that they inherit its deafness to Ctrl-C from their first moment.
     with ThreadPoolExecutor(1, initializer=_ignore_interruption) as starter:

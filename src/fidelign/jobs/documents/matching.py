@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 _ALIGNED, _SKETCHED = 1_600_000, 8_000_000  # bytes of text in a shard
 _ACCEPTED, _SETTLED = 0.5, 0.95  # confidences. A settled pair's documents look no further
 _MOST_ROUNDS, _IDLE_ROUNDS = 10, 2
+_TAUGHT = 300  # sentence pairs. With fewer, outlines propose too
+_SEEDS, _CLEAR = 100, 0.2  # so many; a lead in content that goes before them
 _LESSON = 30_000  # sentence pairs that a lexicon is learnt from
 _SEARCHABLE = 250  # bytes. That the search misses a shorter text says nothing against it
 _LEAST_NAMES = 5  # pairs of like names, to judge whether names mean anything
@@ -181,16 +183,36 @@ class Matching:
             open_, before = self._open(), len(self._chosen(_ACCEPTED))
             if idle >= _IDLE_ROUNDS or round_ + 1 == _MOST_ROUNDS:
                 return
-            pairs = _one_to_one(
+            wanted = [
                 pair
                 for pair, own in alike.items()
                 if open_.issuperset(pair) and self._may_be(pair, own, len(lesson))
-            )
-            if not pairs:
+            ]
+            seeds = [] if len(lesson) >= _TAUGHT else self._seeds(sketches, open_)
+            clear = [pair for pair in wanted if alike[pair].lead > _CLEAR]
+            if not (pairs := _one_to_one([*clear, *seeds, *wanted[: _SEEDS if seeds else None]])):
                 return
             self._check(pairs, self._aligning._replace(lexicon=lexicon), len(lesson))
             self._compare(alike)
+            for pair in set(pairs).intersection(seeds).difference(clear):
+                self._candidates[pair].likeness = None  # until their words have been learnt
             idle = idle + 1 if len(self._chosen(_ACCEPTED)) <= before else 0
+
+    def _seeds(self, sketches: "dict[int, Sketch]", open_: set[int]) -> list[Pair]:
+        """Untried pairs that are alike in outline."""
+        import numpy as np
+
+        from fidelign.pairing.outline import alike_in_outline
+
+        sides = [sorted(open_.intersection(side)) for side in self._proposal.sides]
+        if not all(sides):
+            return []
+        sources, targets = (np.array([sketches[n].outline for n in side]) for side in sides)
+        pairs = ((sides[0][s], sides[1][t]) for s, t in alike_in_outline(sources, targets))
+        fresh = [
+            pair for pair in pairs if pair not in self._candidates and self._is_right_way(pair)
+        ]
+        return _one_to_one(fresh)[:_SEEDS]
 
     def _compare(self, alike: dict[Pair, Likeness]) -> None:
         documents = min(map(len, self._proposal.sides))
@@ -203,7 +225,7 @@ class Matching:
         """Whether a pair is worth aligning: for the first time, or again with far more words."""
         if pair in self._candidates:
             return taught > 2 * self._candidates[pair].taught + 100 and likeness.lead > 0
-        return self._is_right_way(pair) and (likeness.margin > 0 or taught < _LESSON / 100)
+        return self._is_right_way(pair) and (likeness.margin > 0 or taught < _TAUGHT)
 
     def _is_right_way(self, pair: Pair) -> bool:
         """A document that may take either side takes the one that its partner leaves it."""
