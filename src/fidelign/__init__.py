@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from fidelign.jobs.lexicon import lexicon as lexicon
     from fidelign.jobs.pair import Pairing as Pairing
     from fidelign.jobs.pair import pair as pair
+    from fidelign.jobs.stats import CorpusStats as CorpusStats
+    from fidelign.jobs.stats import stats as stats
     from fidelign.jobs.train import train as train
     from fidelign.jobs.translate import score as score
     from fidelign.jobs.translate import translate as translate
@@ -66,6 +68,7 @@ _HOMES = {
     "BeadScores": "metrics.beads",
     "Candidate": "core.translation",
     "Conversion": "jobs.convert",
+    "CorpusStats": "jobs.stats",
     "Correlations": "metrics.correlation",
     "CrawlReport": "crawling.report",
     "Document": "core.document",
@@ -97,6 +100,7 @@ _HOMES = {
     "filter": "jobs.filter",
     "pair": "jobs.pair",
     "score": "jobs.translate",
+    "stats": "jobs.stats",
     "train": "jobs.train",
     "translate": "jobs.translate",
     "words": "jobs.words",

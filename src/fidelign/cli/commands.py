@@ -13,6 +13,7 @@ from fidelign.cli import (  # noqa: F401 - each registers its commands
     glossary,
     lm,
     neural,
+    stats,
     words,
 )
 from fidelign.cli.app import app

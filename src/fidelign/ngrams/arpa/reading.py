@@ -70,10 +70,12 @@ class _Reader:
 
     def next_line(self) -> str:
         """The next that is not blank."""
-        while self._has_more():
-            if text := self._one_line():
-                return text
-        self.fail("the file is cut short")
+        text = ""
+        while not text:
+            if not self._has_more():
+                self.fail("the file is cut short")
+            text = self._one_line()
+        return text
 
     def section(self, order: int, entries: Entries) -> int:
         """Read entries up to the next heading, and count them."""

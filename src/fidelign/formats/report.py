@@ -1,0 +1,115 @@
+"""A report's sections, as plain text or as one HTML file that needs nothing else.
+
+All text is escaped here. A figure is SVG from ``plots.inline``, which escapes its own.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from html import escape
+from typing import NamedTuple
+
+
+class Table(NamedTuple):
+    """``align`` has < or > for each column. Plain text leaves out any columns beyond those."""
+
+    caption: str
+    head: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    align: str
+
+
+class Figure(NamedTuple):
+    caption: str
+    svg: str
+
+
+class Section(NamedTuple):
+    """A heading, its main finding in a sentence or two, and the details."""
+
+    title: str
+    summary: str
+    parts: Sequence[Table | Figure] = ()
+
+
+_STYLE = """
+:root { color-scheme: light dark; --paper: #fff; --ink: #1c2128; --faint: #59636e; --rule: #d8dee4;
+  --series-0: #1f66c1; --series-1: #c4570a }
+@media (prefers-color-scheme: dark) { :root { --paper: #14181d; --ink: #e3e8ee; --faint: #9aa5b1;
+  --rule: #343c46; --series-0: #6cb0ff; --series-1: #f5a25d } }
+body { background: var(--paper); color: var(--ink); font: 16px/1.5 system-ui, sans-serif;
+  max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+h1 { font-size: 1.6rem } h2 { font-size: 1.25rem; margin: 2.2rem 0 .3rem } p { margin-top: 0 }
+.parts { display: flex; flex-wrap: wrap; gap: 1.5rem 3rem; align-items: start }
+figure { margin: 0; flex: 1 1 24rem; min-width: 0; max-width: 29.5rem; overflow-x: auto }
+figure.wide { flex-basis: 100%; max-width: none } figcaption { font-weight: 600 }
+table { border-collapse: collapse; width: 100%; font-size: .9rem }
+th, td { padding: .25rem .8rem .25rem 0; border-bottom: 1px solid var(--rule); text-align: left;
+  vertical-align: top; unicode-bidi: plaintext; white-space: pre-line }
+th { color: var(--faint); font-weight: 500 }
+.number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
+svg { width: 100%; font-size: 13px } svg text { fill: var(--faint) } svg line { stroke: var(--rule) }
+"""
+_NARROW = 4  # columns of a table that may stand beside another
+
+
+def as_html(title: str, sections: Sequence[Section]) -> str:
+    """A whole page, light or dark as the reader's system is."""
+    body = "".join(
+        f"<section><h2>{escape(section.title)}</h2>\n<p>{escape(section.summary)}</p>\n"
+        f'<div class="parts">{"".join(map(_html_part, section.parts))}</div></section>\n'
+        for section in sections
+    )
+    return (
+        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{escape(title)}</title><style>{_STYLE}</style></head>\n"
+        f"<body><h1>{escape(title)}</h1>\n{body}</body></html>\n"
+    )
+
+
+def as_text(sections: Sequence[Section]) -> str:
+    """For a terminal: no figures, and no control characters from the user's text."""
+    lines = []
+    for section in sections:
+        lines += [f"{section.title}: {section.summary}", ""]
+        for part in section.parts:
+            if isinstance(part, Table) and part.rows:
+                lines += [f"  {line}".rstrip() for line in _text_table(part)] + [""]
+    return "\n".join(map(_printable, lines[:-1]))
+
+
+def _html_part(part: Table | Figure) -> str:
+    caption = f"<figcaption>{escape(part.caption)}</figcaption>"
+    if isinstance(part, Figure):
+        return f"<figure>{caption}{part.svg}</figure>\n"
+    if not part.rows:
+        return ""
+    kinds = [' class="number"' * (each == ">") for each in part.align.ljust(len(part.head))]
+
+    def row(cells: Sequence[str], tag: str) -> str:
+        own = zip(cells, kinds, strict=True)
+        return f"<tr>{''.join(f'<{tag}{kind}>{escape(cell)}</{tag}>' for cell, kind in own)}</tr>\n"
+
+    rows = row(part.head, "th") + "".join(row(cells, "td") for cells in part.rows)
+    wide = ' class="wide"' * (len(part.head) > _NARROW)
+    return f"<figure{wide}>{caption}<table>\n{rows}</table></figure>\n"
+
+
+def _text_table(table: Table) -> list[str]:
+    columns = []
+    for n, side in enumerate(table.align):
+        cells = [row[n] for row in (table.head, *table.rows)]
+        gaps = [" " * (max(map(_width, cells)) - _width(cell)) for cell in cells]
+        own = zip(cells, gaps, strict=True)
+        columns.append([gap + cell if side == ">" else cell + gap for cell, gap in own])
+    return [table.caption, *("  " + "  ".join(row) for row in zip(*columns, strict=True))]
+
+
+def _width(cell: str) -> int:
+    """In a terminal's columns."""
+    spacing = (each for each in cell if unicodedata.category(each) != "Mn")
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in spacing)
+
+
+def _printable(line: str) -> str:
+    return "".join("�" if unicodedata.category(each) == "Cc" else each for each in line)
