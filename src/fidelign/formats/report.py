@@ -47,7 +47,8 @@ th, td { padding: .25rem .8rem .25rem 0; border-bottom: 1px solid var(--rule); t
   vertical-align: top; unicode-bidi: plaintext; white-space: pre-line }
 th { color: var(--faint); font-weight: 500 }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
-svg { width: 100%; font-size: 13px } svg text { fill: var(--faint) } svg line { stroke: var(--rule) }
+svg { width: 100%; font-size: 13px } svg text { fill: var(--faint) }
+svg line { stroke: var(--rule) }
 """
 _NARROW = 4  # columns of a table that may stand beside another
 

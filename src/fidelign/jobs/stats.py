@@ -64,7 +64,10 @@ def stats(
     report = Path(output) if output else None
     if report and ending(report) not in ("html", "htm", "json"):
         raise OptionError(f"a report's name must end in .html or .json, unlike {report}")
-    check_writable([report] if report else [], [*paths, *filter(None, [options.against])])
+    if report:
+        inputs = [*paths, *filter(None, [options.against])]
+        is_inside = any(each.resolve() in report.resolve().parents for each in inputs)
+        check_writable([report], inputs + [report] * is_inside)
     found = _measure(paths, options)
     if report:
         with Outputs() as outputs, outputs.text(report) as stream:

@@ -19,16 +19,17 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from fidelign.ngrams.grams import START, UNKNOWN, Grams, Ids, Places
+from fidelign.ngrams.grams import START, UNKNOWN, Grams, Ids, Places, Scores
 
 Table = NDArray[Any]
 Totals = NDArray[np.float64]
 
 NO_CONTEXT = 0  # the state in which nothing is known of the words before
 
-_ARC = np.dtype([("state", "i4"), ("word", "i4"), ("score", "f4"), ("next", "i4")])
+_ARC = np.dtype([("key", "i8"), ("score", "f4"), ("next", "i4")])
 _BACKOFF = np.dtype([("score", "f4"), ("next", "i4")])
 _MIX = 0x2545F4914F6CDD1D  # a large odd multiplier, for hashing
+_BUCKET = 4  # arcs, which fill a cache line
 _LANES = 32  # rows that are advanced in turn
 _BATCH = 1 << 18  # n-grams that are linked at once
 
@@ -47,7 +48,7 @@ class Automaton:
     def __init__(self, grams: Grams) -> None:
         """Scores that are NaN, of contexts that pruning left out, are filled in."""
         contexts, words, scores, backoffs, bounds = grams
-        self._arcs = new_table(len(words))
+        self._arcs, self._size = new_table(len(words)), bounds[1]
         self._backoffs = np.zeros(max(1, len(backoffs)), _BACKOFF)
         self._backoffs["score"][1:] = backoffs[1:]
         matters = np.zeros(len(words), np.bool_)
@@ -76,19 +77,20 @@ class Automaton:
         count, states = len(states), np.array(states, np.int32)
         result = Extensions(np.zeros(count), states, np.zeros(count))
         if not count == len(firsts) == len(ends) or not _extend(
-            self._arcs, self._backoffs, words, firsts, ends, *result
+            self._arcs, self._backoffs, self._size, words, firsts, ends, *result
         ):
             raise ValueError("each row needs a state of this model and a range within the words")
         return result
 
 
 def new_table(count: int) -> Table:
-    """An empty hash table with room for so many arcs."""
-    return np.zeros(count * 8 // 5 + 8, _ARC)
+    """An empty hash table with room for so many arcs. A full bucket spills into the next."""
+    size = (count // 2 + 2) * _BUCKET * _ARC.itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size].view(_ARC)
 
 
-@intrinsic
-def _prefetch(_: Any, table: Any, index: Any) -> Any:
+def _emit_prefetch(_: Any, table: Any, index: Any) -> Any:
     """Ask for an item's memory without waiting for it."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -101,29 +103,38 @@ def _prefetch(_: Any, table: Any, index: Any) -> Any:
     return types.void(table, types.int64), generate
 
 
+_prefetch: Any = intrinsic(_emit_prefetch)
+
+
 @njit(cache=True, nogil=True)
-def _home(state: int, word: int, size: int) -> int:
-    key = (state << 32 | word) * _MIX
-    return ((key ^ key >> 32) * _MIX >> 33 & 0x7FFFFFFF) * size >> 31
+def _key(state: int, word: int) -> int:
+    return state << 32 | word
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _place(arcs: Table, state: int, word: int, place: int) -> int:
+@njit(cache=True, nogil=True)
+def _home(key: int, size: int) -> int:
+    key *= _MIX
+    return (((key ^ key >> 32) * _MIX >> 33 & 0x7FFFFFFF) * (size // _BUCKET) >> 31) * _BUCKET
+
+
+@njit(cache=True, nogil=True)
+def _place(arcs: Table, key: int) -> int:
     """Where an arc is, or else the empty place where it belongs."""
-    while arcs[place].word and (arcs[place].word != word or arcs[place].state != state):
+    place = _home(key, len(arcs))
+    while arcs[place].key and arcs[place].key != key:
         place = place + 1 if place + 1 < len(arcs) else 0
     return place
 
 
 @njit(cache=True, nogil=True)
-def put(arcs: Table, states: Ids, words: Ids, scores: NDArray[np.float32], following: Ids) -> None:
-    """Enter arcs that the table lacks."""
+def put(arcs: Table, states: Ids, words: Ids, scores: Scores, following: Ids) -> None:
+    """Enter arcs."""
     for n in range(len(words)):
         ahead = min(n + _LANES, len(words) - 1)
-        _prefetch(arcs, _home(states[ahead], words[ahead], len(arcs)))
-        arc = arcs[_place(arcs, states[n], words[n], _home(states[n], words[n], len(arcs)))]
-        arc.state, arc.word = states[n], words[n]
-        arc.score, arc.next = scores[n], following[n]
+        _prefetch(arcs, _home(_key(states[ahead], words[ahead]), len(arcs)))
+        key = _key(states[n], words[n])
+        arc = arcs[_place(arcs, key)]
+        arc.key, arc.score, arc.next = key, scores[n], following[n]
 
 
 @njit(cache=True, nogil=True)
@@ -132,9 +143,8 @@ def follow(arcs: Table, states: Ids, words: Ids) -> Ids:
     found = np.empty(len(words), np.int32)
     for n in range(len(words)):
         ahead = min(n + _LANES, len(words) - 1)
-        _prefetch(arcs, _home(states[ahead], words[ahead], len(arcs)))
-        place = _place(arcs, states[n], words[n], _home(states[n], words[n], len(arcs)))
-        found[n] = arcs[place].next
+        _prefetch(arcs, _home(_key(states[ahead], words[ahead]), len(arcs)))
+        found[n] = arcs[_place(arcs, _key(states[n], words[n]))].next
     return found
 
 
@@ -142,6 +152,7 @@ def follow(arcs: Table, states: Ids, words: Ids) -> Ids:
 def _extend(
     arcs: Table,
     backoffs: Table,
+    size: int,
     words: Ids,
     firsts: Places,
     ends: Places,
@@ -149,40 +160,50 @@ def _extend(
     states: Ids,
     unknown: Totals,
 ) -> bool:
-    """Each lane makes one lookup, asks for the memory of its next, and gives way to the others."""
+    """Each lane reads one bucket, asks for the memory of its next, and gives way to the others.
+
+    Whether a lookup hits cannot be predicted, so the outcomes are multiplied in, with no branch.
+    """
     for row in range(len(states)):
         if not (0 <= states[row] < len(backoffs) and 0 <= firsts[row] <= ends[row] <= len(words)):
             return False
-    lanes = np.full((_LANES, 4), -1, np.int64)
-    waiting, busy = 0, True
-    while busy:
-        busy = False
-        for lane in range(_LANES):
-            row, at, word, home = lanes[lane, 0], lanes[lane, 1], lanes[lane, 2], lanes[lane, 3]
-            is_done = True
-            if row >= 0:
-                state = states[row]
-                arc = arcs[_place(arcs, state, word, home)]
-                is_done = arc.word != 0
-                score = arc.score if is_done else backoffs[state].score
-                states[row] = arc.next if is_done else backoffs[state].next
-                scores[row] += score
-                if word == UNKNOWN:
-                    unknown[row] += score
-                if not is_done and state == NO_CONTEXT:  # a number that is no word of this model
-                    word = UNKNOWN
-                at += is_done
-            if row < 0 or at == ends[row]:
-                while waiting < len(states) and firsts[waiting] == ends[waiting]:
-                    waiting += 1
-                if waiting == len(states):
-                    lanes[lane, 0] = -1
-                    continue
-                row, at, waiting = waiting, firsts[waiting], waiting + 1
-            word = words[at] if is_done else word
-            home, busy = _home(states[row], word, len(arcs)), True
-            _prefetch(arcs, home)
-            _prefetch(arcs, home + 3)
-            _prefetch(backoffs, states[row])
-            lanes[lane, 0], lanes[lane, 1], lanes[lane, 2], lanes[lane, 3] = row, at, word, home
+    lanes = np.zeros((_LANES, 4), np.int64)  # the row, its place in the words, a key, its bucket
+    waiting = busy = lane = 0
+    while busy or waiting < len(states):
+        if lane < busy:
+            row, at, key, bucket = lanes[lane, 0], lanes[lane, 1], lanes[lane, 2], lanes[lane, 3]
+            hit = place = 0
+            for n in range(_BUCKET):
+                same = int(arcs[np.uint64(bucket + n)].key == key)
+                hit, place = hit + same, place + n * same
+            spilt = (1 - hit) * (arcs[np.uint64(bucket + _BUCKET - 1)].key != 0)
+            arc, back = arcs[np.uint64(bucket + place)], backoffs[np.uint64(key >> 32)]
+            miss = 1 - hit - spilt
+            score = hit * arc.score + miss * back.score
+            state = hit * arc.next + miss * back.next + spilt * (key >> 32)
+            scores[np.uint64(row)] += score
+            unknown[np.uint64(row)] += score * (key & 0xFFFFFFFF == UNKNOWN)
+            at += hit
+            if at == ends[np.uint64(row)]:
+                states[row], busy = state, busy - 1
+                for n in range(4):
+                    lanes[lane, n] = lanes[busy, n]
+                continue
+        elif lane == _LANES or waiting == len(states):
+            lane = 0
+            continue
+        else:
+            row, at, state, bucket, spilt = waiting, firsts[waiting], states[waiting], 0, 0
+            waiting += 1
+            if at == ends[row]:
+                continue
+            busy += 1
+        word = words[np.uint64(at)]
+        key = _key(state, word if 0 < word < size else UNKNOWN)
+        after = (bucket + _BUCKET) * (bucket + _BUCKET < len(arcs))
+        bucket = spilt * after + (1 - spilt) * _home(key, len(arcs))
+        _prefetch(arcs, bucket)
+        _prefetch(backoffs, state)
+        lanes[lane, 0], lanes[lane, 1], lanes[lane, 2], lanes[lane, 3] = row, at, key, bucket
+        lane += 1
     return True

@@ -11,7 +11,6 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from fidelign.core.progress import log
 from fidelign.ngrams.grams import END, IMPOSSIBLE, START, Grams, Ids, Places, Scores
 
 _FALLBACK = 0.0, 0.5, 1.0, 1.5  # the discounts of lmplz --discount_fallback
@@ -26,8 +25,11 @@ class _Level(NamedTuple):
     counts: Ids
 
 
-def estimate(ids: Ids, size: int, order: int, smooth: bool = True, warn: bool = True) -> Grams:
-    """A model of sentences that each lie between START and END. ``size`` is the vocabulary's."""
+def estimate(ids: Ids, size: int, order: int, smooth: bool) -> tuple[Grams, list[int]]:
+    """A model of sentences that each lie between START and END. ``size`` is the vocabulary's.
+
+    Also gives the orders whose counts were too few or too regular to give discounts.
+    """
     places, buckets = _sort_by_word(ids, size)
     none = np.zeros(size, np.int32)
     level = _Level(none, np.arange(size, dtype=np.int32), none, np.diff(buckets).astype(np.int32))
@@ -57,12 +59,9 @@ def estimate(ids: Ids, size: int, order: int, smooth: bool = True, warn: bool = 
         scores.append(lower)
         level = higher
     del level, higher, counts, lower
-    if guessed and warn:
-        orders = ", ".join(map(str, guessed))
-        log.info(f"too few or too regular counts for order {orders}: fixed discounts are used")
     scores[0][START] = 1
     logarithms = _logarithms(_joined(scores)), _logarithms(_joined(backoffs))
-    return Grams(_joined(contexts), _joined(words), *logarithms, [1, *bounds[1:]])
+    return Grams(_joined(contexts), _joined(words), *logarithms, [1, *bounds[1:]]), guessed
 
 
 def _joined(parts: list[NDArray[Any]]) -> NDArray[Any]:

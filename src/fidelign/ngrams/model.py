@@ -86,7 +86,7 @@ class LanguageModel:
         self, grams: Grams, vocabulary: Vocabulary, settings: Sequence[str], inputs: Sequence[Path]
     ) -> None:
         self.grams, self.vocabulary = grams, vocabulary
-        self._settings, self._inputs = settings, inputs
+        self._settings, self._inputs, self._guessed = settings, inputs, list[int]()
 
     @classmethod
     def train(
@@ -113,8 +113,10 @@ class LanguageModel:
                 raise InputError(f"{name} is too large. Use a part of it, or a lower order")
             ids = np.concatenate(parts)
             del parts
-            grams = estimate(ids, len(vocabulary), order, smoothing != "none")
-        return cls(grams, vocabulary, settings, inputs)
+            grams, guessed = estimate(ids, len(vocabulary), order, smoothing != "none")
+        model = cls(grams, vocabulary, settings, inputs)
+        model._guessed = guessed
+        return model
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -177,7 +179,9 @@ class LanguageModel:
 
     def __str__(self) -> str:
         sizes = enumerate(np.diff(self.grams.bounds).tolist(), 1)
-        return ", ".join(f"{size:,} {order}-grams" for order, size in sizes)
+        orders = ", ".join(map(str, self._guessed))
+        note = f"; fixed discounts for order {orders}, whose counts give none" * bool(orders)
+        return ", ".join(f"{size:,} {order}-grams" for order, size in sizes) + note
 
     def _numbers(self, text: str) -> Ids:
         prepared = _prepared(text.replace("\n", " ") + "\n", self._settings)

@@ -72,7 +72,7 @@ def _number(
     mask, used, line, key, length = len(slots) - 1, 1 if lines else 0, 0, 0, 0
     ids[0] = START
     for at in range(len(data)):
-        byte = np.int64(data[at])
+        byte = int(data[at])
         if byte > _SPACE or not (byte == _SPACE or (lines and (9 <= byte <= 13 or byte == 0))):
             key = (key << 8 | byte) + (key >> 56) * _MIX  # up to 8 bytes are their own key
             length += 1

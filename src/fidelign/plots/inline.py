@@ -18,7 +18,8 @@ def curves(series: Mapping[str, Sequence[tuple[float, float]]], across: str, up:
         colour, left = f"var(--series-{n})", _RIGHT - 110 * (len(series) - n)
         line = f'style="fill:none;stroke:{colour};stroke-width:2;stroke-dasharray:{6 * n} {3 * n}"'
         marks += [
-            f'<polyline points="{path}" {line}/><polyline points="{left},10 {left + 22},10" {line}/>',
+            f'<polyline points="{path}" {line}/>',
+            f'<polyline points="{left},10 {left + 22},10" {line}/>',
             _text(left + 27, 14, name),
         ]
     return _svg([*_axes(ys, across, up), *marks], f"{up} against {across}")

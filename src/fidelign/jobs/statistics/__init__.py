@@ -1,1 +1,1 @@
-"""The parts of ``stats``: a pass over the whole corpus, closer looks at a sample, and the report."""
+"""The parts of ``stats``: a pass over the corpus, closer looks at a sample, and the report."""

@@ -29,7 +29,9 @@ class Census:
         self.words, self.count = [WordCounts() for _ in range(width)], 0
         self._chance, self._limit = np.random.default_rng(0), 1.0
         self._drawn, self._drawn_size = list[tuple[float, int, Row]](), 0
-        self._parts: list[list[np.ndarray]] = [[] for _ in range(2 * width + 1)]
+        self._parts: list[list[np.ndarray]] = [
+            [np.zeros(0, np.int32)] for _ in range(2 * width + 1)
+        ]
         stream, due, size = iter(rows), 1, 1
         while batch := list(islice(stream, min(size, due - self.count))):
             size = _BATCH * len(batch) // self._add(batch) + 1
@@ -39,7 +41,7 @@ class Census:
         self._merge()
         self._thin()
         self.sample = [row for _, _, row in self._drawn]
-        columns = [np.concatenate(self._parts.pop(0) or [[]]) for _ in range(2 * width + 1)]
+        columns = [np.concatenate(self._parts.pop(0)) for _ in range(2 * width + 1)]
         self._lengths, exact = columns[:width], columns[width:-1]
         filled = [lengths > 0 for lengths in self._lengths]
         self._repeated = [_repeats(keys[own]) for keys, own in zip(exact, filled, strict=True)]
@@ -91,8 +93,8 @@ class Census:
         sides = [[row[side] for row in batch] for side in range(len(self.words))]
         lengths = [np.fromiter(map(len, texts), np.int32) for texts in sides]
         exact = [np.fromiter(map(hash, texts), np.int64) for texts in sides]
-        near = reduce(combined, map(near_keys, sides))
-        for parts, part in zip(self._parts, [*lengths, *exact, near], strict=True):
+        columns: list[np.ndarray] = [*lengths, *exact, reduce(combined, map(near_keys, sides))]
+        for parts, part in zip(self._parts, columns, strict=True):
             parts.append(part)
         for words, texts in zip(self.words, sides, strict=True):
             words.add(texts)

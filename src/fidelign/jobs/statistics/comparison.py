@@ -57,7 +57,7 @@ def compare(corpus: Census, text: Census, name: str, top: int) -> Comparison:
 
 
 def excesses(own: WordCounts, theirs: WordCounts, words: list[str]) -> NDArray[np.float64]:
-    """How many times as frequent each is in the corpus, if far more so and the text has it. Or 0."""
+    """How many times as frequent each is in the corpus, if far more so and in the text. Or 0."""
     here, there = own.of(words), theirs.of(words)
     times = here / own.total / (np.maximum(there, 1) / theirs.total)
     is_sure = log_likelihoods(here, own.total, there, theirs.total) >= _SURE

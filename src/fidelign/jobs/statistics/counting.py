@@ -69,7 +69,7 @@ class WordCounts:
 
     def missing_from(self, other: "WordCounts") -> Places:
         """The counts of the words that the other lacks."""
-        return self.counts[other._of_keys(self.keys) == 0]
+        return np.extract(other._of_keys(self.keys) == 0, self.counts)
 
     def _of_keys(self, keys: Places) -> Places:
         if not len(self.keys):

@@ -51,8 +51,8 @@ class Entries:
             if self.lacks(word):
                 self._scores[word] = score
         self._arcs, lengths = new_table(0), self._lengths[: self._count]
-        arrays = self._contexts, self._words, self._scores, self._backoffs
-        contexts, words, scores, backoffs = (each[: self._count] for each in arrays)
+        contexts, words = self._contexts[: self._count], self._words[: self._count]
+        scores, backoffs = self._scores[: self._count], self._backoffs[: self._count]
         if (lengths[1:] < lengths[:-1]).any():  # contexts were made among longer n-grams
             order = np.argsort(lengths, kind="stable")
             contexts = np.argsort(order).astype(np.int32)[contexts[order]]

@@ -60,7 +60,7 @@ def _parts(byte: int) -> bool:
     return byte <= _SPACE and byte in (_SPACE, _TAB, _NEWLINE)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(cache=True, nogil=True)
 def _number(data: Bytes, at: int) -> tuple[float, int]:
     """A field's value, or NaN, and its end."""
     sign = -1.0 if data[at] == _MINUS else 1.0

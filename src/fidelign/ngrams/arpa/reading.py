@@ -59,7 +59,7 @@ class _Reader:
         raise InputError(f"{self.path}, line {self.line + ahead:,}: {cause}. {_CURE}")
 
     def preamble(self) -> list[str]:
-        settings = []
+        settings = list[str]()
         while self._has_more():
             if (text := self._one_line()) == "\\data\\":
                 return settings

@@ -76,7 +76,7 @@ def _number(value: float, buffer: Bytes, used: int) -> int:
     digits = np.uint64(min(abs(np.float64(value)), _LARGEST) * _UNIT + 0.5)
     whole, part = digits // np.uint64(_UNIT), digits % np.uint64(_UNIT)
     buffer[used] = _MINUS
-    used += value < 0 and digits > 0
+    used += bool(value < 0 and digits > 0)
     if whole >= 100:
         buffer[used] = _ZERO + whole // 100
         used += 1
