@@ -85,8 +85,7 @@ def _measure(paths: list[Path], options: StatsOptions) -> CorpusStats:
         census = _census((pair[:2] for pair in read.pairs), 2, paths[0])
         sides = [census.side(n, read.languages and read.languages[n]) for n in (0, 1)]
     else:
-        lines = ([line.strip()] for line in stream_lines(paths[0])) if _is_plain(paths[0]) else None
-        census = _census(lines or _sentences(paths[0]), 1, paths[0])
+        census = _census((_lines if _is_plain(paths[0]) else _sentences)(paths[0]), 1, paths[0])
         sides = [census.side(0)]
     comparison, noise, peculiar = None, None, []
     if text:
@@ -116,8 +115,12 @@ def _holds_pairs(path: Path) -> bool:
     """By its name, or by its tabs. What comes down a pipe cannot be looked at first."""
     if is_bilingual(path) or path == STANDARD_INPUT or path.is_fifo():
         return True
-    lines = [line.strip() for line in islice(stream_lines(path), _HEAD)] if _is_plain(path) else []
-    return 2 * sum("\t" in line for line in lines) > sum(map(bool, lines))
+    lines = list(islice(_lines(path), _HEAD)) if _is_plain(path) else []
+    return 2 * sum("\t" in line for [line] in lines) > len(lines)
+
+
+def _lines(path: Path) -> Iterator[Row]:
+    return ([line] for line in map(str.strip, stream_lines(path)) if line)
 
 
 def _sentences(path: Path) -> Iterator[Row]:
