@@ -85,13 +85,7 @@ def scaling(data: Path, work: Path) -> Iterator[Task]:
                             *(chr(96 + copy) * (len(word) > 7) + word for word in line.split(" ")),
                             file=file,
                         )
-        yield (
-            name,
-            [
-                _mean(f"fidelign --threads {n}", [_run(folder, files, work, "--threads", n)])
-                for n in (1, 2)
-            ],
-        )
+        yield name, [_mean("fidelign", [_run(folder, files, work)])]
 
 
 def _sets(data: Path) -> list[tuple[str, list[Path], int | None]]:

@@ -20,7 +20,7 @@ _EXPLAINED = 6.0  # odds
 
 def meaning(source: Side, target: Side, pool: Executor) -> tuple[Features, Features]:
     """Each side's features."""
-    aligner = Aligner(source.text, target.text, pool)
+    aligner = Aligner(source.text, target.text, pool, quick=True)
     first, second = (
         each._replace(novelties=np.ones_like(each.novelties)) for each in aligner.model.traits
     )

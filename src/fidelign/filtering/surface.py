@@ -20,6 +20,7 @@ _BROKEN = re.compile(
     rf"|[a-z][ÃÅÄ](?: |$)|[ä-é][{_AFTER}]{{2}}[ã-é]"
     r"|[\ufffd\x00-\x08\x0e-\x1f\x80-\x84\x86-\x9f]|[^\W\d]\?{2,}[^\W\d]|\?{4}"
 )
+_SUSPECT = re.compile(rf"[?ÃÅÄ\ufffd{_AFTER}]")  # each of those has one, or an unprintable
 _ENDINGS = {
     mark: kind for kind, marks in enumerate((".。…।", "?？؟", "!！", ":："), 1) for mark in marks
 }
@@ -51,7 +52,7 @@ def surface(side: Side, texts: Sequence[str], others: Sequence[str]) -> Features
             side.by_word(lambda word: not rare.isdisjoint(word)), np.ones(len(side.holders))
         ),
         "repeats": 1 - np.bincount(repeats, minlength=len(texts)) / side.sizes.clip(1),
-        "broken": np.array([len(_BROKEN.findall(text)) for text in texts]).clip(0, 2) / 2,
+        "broken": np.array(list(map(_breakages, texts))).clip(0, 2) / 2,
         "other ending": np.array(
             [_ending(a) != _ending(b) for a, b in zip(texts, others, strict=True)], float
         ),
@@ -98,6 +99,11 @@ def _numbers(text: str) -> set[str]:
     if not text.isascii():
         runs = ["".join(str(unicodedata.decimal(digit)) for digit in run) for run in runs]
     return {run.lstrip("0") for run in runs} - {""}
+
+
+def _breakages(text: str) -> int:
+    is_plain = text.isprintable() and not _SUSPECT.search(text)
+    return 0 if is_plain else len(_BROKEN.findall(text))
 
 
 def _ending(text: str) -> int:

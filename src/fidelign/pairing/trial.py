@@ -17,7 +17,7 @@ class Trial(NamedTuple):
     """A candidate, aligned unless its ``structure`` forbade that.
 
     ``covered`` has the shares of the two texts that are in confident beads, the lesser first.
-    ``odds`` and ``firmness`` are the alignment's ``Relatedness``. A ``copy`` has many identical beads
+    ``odds`` and ``firmness`` are the alignment's ``Relatedness``. A ``copy`` has identical beads
     and no translated ones.
     """
 

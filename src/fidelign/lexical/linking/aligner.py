@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 
 class Aligner:
-    """A corpus with a model, which is learnt from it unless one is given."""
+    """A corpus with a model, which is learnt from it unless one is given.
+
+    To be ``quick``, it reads a large corpus fewer times.
+    """
 
     def __init__(
         self,
@@ -32,6 +35,7 @@ class Aligner:
         pool: Executor,
         seed: int = 0,
         learnt: Learnt | None = None,
+        quick: bool = False,
     ) -> None:
         settings = Settings()
         if learnt:
@@ -48,7 +52,7 @@ class Aligner:
         if learnt:
             counts, self.own = learnt.counts, [no_links(each.pieces) for each in self.chunks]
         else:
-            counts, self.own = learn(self.chunks, traits, seed, pool, settings)
+            counts, self.own = learn(self.chunks, traits, seed, pool, settings, quick)
         self.learnt, self.model = (
             Learnt(words, occurrences, counts),
             Model.of(counts, traits, settings),
@@ -75,14 +79,16 @@ class Aligner:
             [each.written.starts for each in self._texts],
         )
 
-        def choose(chunk: int) -> Ids:
+        sizes = np.zeros(len(self._texts[0]), np.int64)
+
+        def choose(chunk: int) -> tuple[Ids, Ids]:
             pieces, sentences = self.chunks[chunk]
             chosen = chooser.choose(self.cells(chunk, encoder), pieces)
             piece = np.searchsorted(pieces.cells, chosen, "right") - 1
             spans, pairs = pieces.spans[piece], sentences[piece]
             rows, columns = np.divmod(chosen - pieces.cells[piece], spans[:, 3] - spans[:, 2])
             places = rows + spans[:, 0] - starts[0][pairs], columns + spans[:, 2] - starts[1][pairs]
-            return np.array([pairs, *places], np.int32)
+            return pairs.astype(np.int32), np.array(places, np.int32)
 
         # An encoder has threads of its own.
         found = (
@@ -90,8 +96,12 @@ class Aligner:
             if encoder
             else self._pool.map(choose, range(len(self.chunks)))
         )
-        pairs, source, target = np.hstack([np.zeros((3, 0), np.int32), *found])
-        return Links(source, target, offsets(np.bincount(pairs, minlength=len(self._texts[0]))))
+        parts = [np.zeros((2, 0), np.int32)]
+        for pairs, places in found:
+            np.add.at(sizes, pairs, 1)
+            parts.append(places)
+        source, target = np.hstack(parts)
+        return Links(source, target, offsets(sizes))
 
     def _told(self) -> Iterator[int]:
         for number, chunk in enumerate(self.chunks):

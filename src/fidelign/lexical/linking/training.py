@@ -60,13 +60,13 @@ def no_links(pieces: Pieces) -> Soft:
 
 def learn(
     chunks: Sequence[Chunk], traits: tuple[Traits, Traits], seed: int, pool: Executor,
-    settings: Settings,
+    settings: Settings, quick: bool,
 ) -> tuple[Counts, list[Soft]]:  # fmt: skip
     """The counts, and each chunk's part of them. They do not depend on the number of threads."""
     chance = np.random.default_rng(seed)
     order, pieces = chance.permutation(len(chunks)).tolist(), [each.pieces for each in chunks]
     soft, counts = list(map(no_links, pieces)), count([], traits)
-    rounds = list(_rounds(len(chunks)))
+    rounds = list(_rounds(len(chunks), quick))
     for number, (size, jumping) in enumerate(rounds, 1):
         if size * _CHUNK > _TOLD:
             log.info(f"learning word links: round {number} of {len(rounds)}")
@@ -83,10 +83,10 @@ def learn(
     return counts, soft
 
 
-def _rounds(chunks: int) -> Iterator[tuple[int, bool]]:
+def _rounds(chunks: int, quick: bool) -> Iterator[tuple[int, bool]]:
     """How many chunks each round reads, and whether it models jumps."""
-    size = min(chunks, _FIRST_SAMPLE // _CHUNK)
+    first = size = min(chunks, _FIRST_SAMPLE // _CHUNK // (2 if quick else 1))
     yield from [(size, False)] * _DIAGONAL_ROUNDS + [(size, True)] * _JUMPING_ROUNDS
     while (size := size * _GROWTH) < chunks / 1.5:
         yield size, True
-    yield from [(chunks, True)] * _LAST_ROUNDS
+    yield from [(chunks, True)] * (1 if quick and chunks > 4 * first else _LAST_ROUNDS)

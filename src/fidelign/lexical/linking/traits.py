@@ -5,6 +5,7 @@ import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ LEVELS = len(PREFIXES) + 1
 CLASSES = 1024
 _OWN_CLASS = 150  # so many of the commonest words
 _ALIKE = str.maketrans("kzyjwq", "csiivc", "h")
-_DOUBLED = re.compile(r"(.)\1")
+_DOUBLED = re.compile(r"(.)(?=\1)")
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
 WORD, MARK, NUMBER = range(3)
 
@@ -85,10 +86,13 @@ def find_traits(words: Sequence[str], counts: Places, settings: Settings) -> Tra
 def _spelling(word: str, kind: int) -> int:
     latin = word if word.isascii() else anyascii(word).lower()
     if kind == WORD:
-        latin = _DOUBLED.sub(r"\1", latin.replace("ph", "f").translate(_ALIKE))
+        latin = _DOUBLED.sub("", latin.replace("ph", "f").translate(_ALIKE))
     else:
         latin = latin.replace(",", ".").replace("''", '"').replace("<<", '"').replace(">>", '"')
-    data, bits = f"^{latin[:14]}{'$' * (kind != WORD)}".encode(), 0
-    for at in range(len(data) - 1):
-        bits |= 1 << (zlib.crc32(data[at : at + 2]) * 0x9E3779B1 >> 26 & 63)
-    return bits
+    data = f"^{latin[:14]}{'$' * (kind != WORD)}".encode()
+    return sum(set(map(_bit, data, data[1:])))
+
+
+@cache
+def _bit(first: int, second: int) -> int:
+    return 1 << (zlib.crc32(bytes((first, second))) * 0x9E3779B1 >> 26 & 63)
