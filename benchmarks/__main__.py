@@ -10,6 +10,7 @@ from benchmarks import (
     documents,
     filtering,
     glossary,
+    language_models,
     links,
     omissions,
     pairing,
@@ -44,6 +45,8 @@ SUITES = {
     "filter": filtering.labels,
     "filter-speed": filtering.speed,
     "filter-scaling": filtering.scaling,
+    "lm-training": language_models.training,
+    "lm-scoring": language_models.scoring,
 }
 TRANSLATION_SUITES = {
     "de-en": translation.german_to_english,

@@ -25,10 +25,10 @@ from fidelign.formats.bilingual.table import (
 )
 from fidelign.formats.model import read_description
 from fidelign.formats.plain import one_line, stream_lines
-from fidelign.formats.readers.table import format_of, load, read_content
 from fidelign.jobs.batches.batch import Batch
 from fidelign.jobs.cleaning.scoring import Scoring, score_pairs, score_spool
 from fidelign.jobs.cleaning.spool import Spool
+from fidelign.jobs.passages import read_passages
 from fidelign.jobs.paths import Paths, as_paths
 from fidelign.lexical.ragged import Ids, Scores
 from fidelign.options.batch import BatchOptions
@@ -174,7 +174,7 @@ def filter(
         near_keys(text for path in tests for text in _segments(path) if text.strip())
     )
     version = options.model and repr(read_description(options.model))
-    domain = _passages(options.like) if options.like else []
+    domain = list(read_passages(options.like)) if options.like else []
     read = read_corpus(paths, langs)
     if not (spool := Spool(read.pairs)).count:
         raise InputError(f"{paths[0]} has no pairs")
@@ -236,13 +236,6 @@ def _segments(path: Path) -> Iterator[str]:
     if is_bilingual(path) and ending(path) != "tsv":
         return (text for pair in read_corpus([path]).pairs for text in pair[:2])
     return (text for line in stream_lines(path) for text in {line, *line.split("\t")[:2]})
-
-
-def _passages(path: Path) -> list[str]:
-    return [
-        block.text
-        for block in read_content(load(path), str(path), format_of(path.name) or "").blocks
-    ]
 
 
 def _side_of(domain: Sequence[str], path: Path, languages: Languages) -> int:

@@ -5,15 +5,11 @@ from pathlib import Path
 
 from fidelign.core.errors import InputError
 from fidelign.core.progress import log
-from fidelign.formats.bilingual.table import FORMATS, ending, read_corpus
+from fidelign.formats.bilingual.table import is_bilingual, read_corpus
 from fidelign.formats.plain import lines_of, read_blocks
 from fidelign.formats.readers.table import format_of, load, read_content
 from fidelign.jobs.documents.collection import collect, is_collection
 from fidelign.text.paragraphs import find_paragraphs
-
-_BILINGUAL = {
-    end for each in FORMATS.values() for end in f"{each.endings} {each.also_read}".split()
-}
 
 
 def read_passages(
@@ -25,7 +21,7 @@ def read_passages(
     """
     if is_collection(path):
         yield from _collected(path, ignored)
-    elif ending(path) in _BILINGUAL:
+    elif is_bilingual(path):
         for pair in read_corpus([path], languages).pairs:
             yield from (pair.source, pair.target)[bool(languages) :]
     elif named := (format_of(path.name) or "").replace("text", ""):
