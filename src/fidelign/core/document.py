@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from fidelign.core.corpus import Segment
 from fidelign.core.markup import Tags, join_tagged
-from fidelign.core.spacing import join
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,8 @@ class Document:
     def segment(self, numbers: Sequence[int]) -> Segment:
         """These segments as one, with their tags, their file and the place of the first."""
         place = self.places[numbers[0]] if self.places else f"line {numbers[0] + 1}"
-        if any(number in self.tags for number in numbers):
-            text, tags = join_tagged((self.segments[n], self.tags.get(n, ())) for n in numbers)
-            return Segment(text, tags, self.name, place)
-        return Segment(join([self.segments[n] for n in numbers]), (), self.name, place)
+        tags = self.tags.get(numbers[0], ())
+        if len(numbers) == 1 and (not tags or tags[0].number == 1):
+            return Segment(self.segments[numbers[0]], tags, self.name, place)
+        text, tags = join_tagged((self.segments[n], self.tags.get(n, ())) for n in numbers)
+        return Segment(text, tags, self.name, place)

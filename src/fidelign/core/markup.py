@@ -85,6 +85,8 @@ def renumber(source: Tags, target: Tags) -> Tags:
 
     A tag answers the next one with the same code or, failing that, of the same kind.
     """
+    if [tag[1:] for tag in source] == [tag[1:] for tag in target]:
+        return target
     numbers: dict[int, int] = {}
     for fields in (slice(3, 5), slice(3, 4)):
         free, taken = defaultdict[object, deque[int]](deque), set(numbers.values())

@@ -11,7 +11,7 @@ from fidelign.core.errors import InputError
 from fidelign.core.pairs import Leftover
 from fidelign.formats.readers.table import format_of, load
 
-_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
+_SYSTEM_FILES = ("makefile", "thumbs.db", "desktop.ini", "__macosx")
 _SITE_FILES = ("robots.txt", "sitemap.txt", "security.txt")
 
 
