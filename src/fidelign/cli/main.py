@@ -29,7 +29,9 @@ def run(arguments: Sequence[str]) -> int:
         return _fail(error, _USAGE)
     except FidelignError as error:
         return _fail(error, _UNUSABLE)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, RuntimeError) as error:
+        if not _is_interruption(error):
+            raise
         log.info("interrupted")
         return _INTERRUPTED
     except BrokenPipeError:
@@ -56,6 +58,13 @@ def main() -> NoReturn:
         os._exit(status)  # files are tidied by now, and a running kernel is not worth the wait
     gc.freeze()  # spares a last collection, which is slow with those libraries loaded
     sys.exit(status)
+
+
+def _is_interruption(error: BaseException | None) -> bool:
+    """Ctrl-C inside the locks of ``threading`` comes out as a RuntimeError."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is not None
 
 
 def _fail(error: Exception, status: int) -> int:
