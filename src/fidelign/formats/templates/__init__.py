@@ -1,0 +1,1 @@
+"""Documents as templates: their text is taken out, and a translation is put in its place."""
