@@ -15,19 +15,13 @@ _BROKEN_WORD = re.compile(r"[^\W\d]-$")
 
 
 def find_paragraphs(lines: Sequence[str]) -> list[tuple[int, str]]:
-    """The paragraphs, each on one line, after the index of its first line.
-
-    A text counts as wrapped when most of its full lines stop in mid-sentence.
-    """
+    """The paragraphs, each on one line, after the index of its first line."""
     lines = [line.rstrip() for line in lines]
-    breaks = [(line, following) for line, following in pairwise(lines) if line and following]
-    widths = sorted(_width(line[: 2 * _WIDEST]) for line, _ in breaks)
-    width = widths[len(widths) * 9 // 10] if widths else 0
-    wrapped = 20 <= width <= _WIDEST and _is_wrapped(breaks, width)
+    width = wrapping_width(lines)
     paragraphs: list[list[str]] = []
     firsts = []
     for at, (previous, line) in enumerate(pairwise(["", *lines])):
-        if wrapped and previous and line and _runs_on(previous, line, width):
+        if width and previous and line and _runs_on(previous, line, width):
             if _BROKEN_WORD.search(previous[-2:]):
                 paragraphs[-1][-1] += line.strip()
             else:
@@ -36,6 +30,17 @@ def find_paragraphs(lines: Sequence[str]) -> list[tuple[int, str]]:
             paragraphs.append([line.strip()])
             firsts.append(at)
     return list(zip(firsts, map(join, paragraphs), strict=True))
+
+
+def wrapping_width(lines: Sequence[str]) -> int:
+    """The columns that a text is wrapped to, or 0. Its lines have no white space at their ends.
+
+    A text counts as wrapped when most of its full lines stop in mid-sentence.
+    """
+    breaks = [(line, following) for line, following in pairwise(lines) if line and following]
+    widths = sorted(columns(line[: 2 * _WIDEST]) for line, _ in breaks)
+    width = widths[len(widths) * 9 // 10] if widths else 0
+    return width if 20 <= width <= _WIDEST and _is_wrapped(breaks, width) else 0
 
 
 def _is_wrapped(breaks: Sequence[tuple[str, str]], width: int) -> bool:
@@ -60,10 +65,11 @@ def _runs_on(line: str, following: str, width: int) -> bool:
 def _is_full(line: str, following: str, width: int) -> bool:
     word = following.split(maxsplit=1)[0]
     word = word[0] if is_unspaced(word[0]) else word
-    return _width(line[: 2 * _WIDEST]) + 1 + len(word) > _FULL * width
+    return columns(line[: 2 * _WIDEST]) + 1 + len(word) > _FULL * width
 
 
-def _width(line: str) -> int:
+def columns(line: str) -> int:
+    """How wide a line is in a terminal."""
     if line.isascii():
         return len(line)
     return len(line) + sum(unicodedata.east_asian_width(character) in "WF" for character in line)

@@ -28,13 +28,9 @@ def split_document(name: str, blocks: Sequence[Block], language: str) -> Documen
     """A segment for each sentence. A heading or a piece of code is one, and cues may share one."""
     segments, ends, places, kinds = list[str](), set[int](), list[str](), list[str]()
     tags, times = dict[int, Tags](), list[tuple[float, float]]()
-    for passage in _passages(blocks):
+    for passage in passages(blocks):
         first = passage[0]
-        text, own = (
-            join_tagged((each.text, each.tags) for each in passage)
-            if first.times
-            else (first.text, first.tags)
-        )
+        text, _, _, own, _ = as_one(passage)
         sentences = [text] if first.kind in ("heading", "code") else split_sentences(text, language)
         spans = _spans(text, sentences) if own or first.times else []
         if own:
@@ -56,7 +52,7 @@ def split_document(name: str, blocks: Sequence[Block], language: str) -> Documen
     return Document(name, segments, frozenset(ends), language, places, kinds, tags, times)
 
 
-def _passages(blocks: Sequence[Block]) -> Iterator[list[Block]]:
+def passages(blocks: Sequence[Block]) -> Iterator[list[Block]]:
     """Each block alone, but for cues through which a sentence runs on."""
     passage = list(blocks[:1])
     for previous, block in pairwise(blocks):
@@ -65,6 +61,15 @@ def _passages(blocks: Sequence[Block]) -> Iterator[list[Block]]:
             passage = []
         passage.append(block)
     yield from filter(None, [passage])
+
+
+def as_one(passage: Sequence[Block]) -> Block:
+    """A passage as one block."""
+    first, last = passage[0], passage[-1]
+    if not (first.times and last.times):
+        return first
+    text, tags = join_tagged((each.text, each.tags) for each in passage)
+    return first._replace(text=text, tags=tags, times=(first.times[0], last.times[1]))
 
 
 def _runs_on(previous: Block, block: Block) -> bool:

@@ -139,7 +139,7 @@ def _function(verb: str, format: str) -> Any:
 
 
 def _read(path: Path, languages: Languages | None, intact: bool) -> Corpus:
-    format = _format_of(path)
+    format = corpus_format(path)
     read: Callable[..., Corpus] = _function("read", format)
     intact = intact and format == "tmx"
     if FORMATS[format].is_table:
@@ -149,7 +149,7 @@ def _read(path: Path, languages: Languages | None, intact: bool) -> Corpus:
     return select(lambda: read(path), path, languages, intact)
 
 
-def _format_of(path: Path) -> str:
+def corpus_format(path: Path) -> str:
     """By its name, which XML's root must bear out. The root also gives XLIFF's version."""
     named = _READ.get(ending(path))
     if not path.is_file():  # a pipe can be read only once

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from fidelign.core.content import Content
+from fidelign.core.content import Block, Content
 from fidelign.core.errors import InputError
 from fidelign.core.spacing import is_unspaced
 from fidelign.formats.plain import decode
@@ -13,7 +13,7 @@ from fidelign.formats.readers.blocks import Blocks
 
 _TIME = r"(?:(\d+):)?(\d\d?):(\d\d?)(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*(?:--?|—|–)>\s*{_TIME}")
-_MARKUP = re.compile(
+MARKUP = re.compile(
     r"<(/?)([biu])(?:\.[^<>]*)?>|<rt>[^<]*</rt>|</?(?:font|c|v|lang|ruby)\b[^<>]*>|<\d[\d:.]*>"
     r"|\{\\[^{}]*\}",
     re.IGNORECASE,
@@ -25,31 +25,54 @@ _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 
 def read_subtitles(data: bytes, name: str) -> Content:
     """A block for each cue, or for each speaker in it, in the order of their times."""
-    blocks = Blocks()
-    for number, times, lines in _cues(decode(data, name).splitlines()):
+    return Content([block for block, _ in find_cues(decode(data, name).splitlines(), name)])
+
+
+def find_cues(lines: list[str], name: str) -> list[tuple[Block, range]]:
+    """Those blocks, each with the indices of its lines."""
+    blocks, origins = Blocks(), list[range]()
+
+    def end(place: str, times: tuple[float, float], own: range) -> None:
+        blocks.end("cue", place, times)
+        if len(blocks.found) > len(origins):
+            origins.append(own)
+
+    for number, times, own in _cues(lines):
         place, still_open = f"line {number}, {_clock(times[0])}", list[str]()
-        for previous, line in zip(["", *lines], lines, strict=False):
+        first, last, previous = min(own, default=0), 0, ""
+        for at, line in own.items():
             if _SPEAKER.match(line):
-                blocks.end("cue", place, times)
+                end(place, times, range(first, last + 1))
+                first = at
             elif not (is_unspaced(previous[-1:]) and is_unspaced(line[0])):
                 blocks.add(" ")
             _add(line, blocks, still_open)
+            last, previous = at, line
         for _ in still_open:
             blocks.close()
-        blocks.end("cue", place, times)
+        end(place, times, range(first, last + 1))
     if not blocks.found:
         raise InputError(f"{name} has no cues, such as 00:00:01,000 --> 00:00:02,500 and a text")
-    return Content(sorted(blocks.found, key=lambda block: (block.times or (0,))[0]))
+    return sorted(
+        zip(blocks.found, origins, strict=True), key=lambda cue: (cue[0].times or (0,))[0]
+    )
 
 
-def _cues(lines: list[str]) -> Iterator[tuple[int, tuple[float, float], list[str]]]:
+def is_webvtt(lines: list[str]) -> bool:
+    """Otherwise it is SubRip."""
+    return "".join(lines).lstrip().startswith("WEBVTT")
+
+
+def _cues(lines: list[str]) -> Iterator[tuple[int, tuple[float, float], dict[int, str]]]:
     timings = [(at, found) for at, line in enumerate(lines) if (found := _TIMING.match(line))]
-    is_vtt = "".join(lines).lstrip().startswith("WEBVTT")
+    is_vtt = is_webvtt(lines)
     ends = [at for at, _ in timings[1:]]
     for (at, found), end in zip(timings, [*ends, len(lines)], strict=False):
         own = [line.strip() for line in lines[at + 1 : end]]
+        first = at + 1
         if is_vtt:
             own = list(dropwhile(lambda line: not line, own))
+            first = end - len(own)
             note = next((n for n, line in enumerate(own) if _NOT_A_CUE.match(line)), 0)
             own = own[: note if note and not own[note - 1] else None]
         # The next cue's number or name stands last.
@@ -58,12 +81,12 @@ def _cues(lines: list[str]) -> Iterator[tuple[int, tuple[float, float], list[str
         if end < len(lines) and own and (own[-2:-1] == [""] if is_vtt else own[-1].isdigit()):
             own.pop()
         times = _seconds(*found.groups()[:4]), _seconds(*found.groups()[4:])
-        yield at + 1, times, list(filter(None, own))
+        yield at + 1, times, {n: line for n, line in enumerate(own, first) if line}
 
 
 def _add(line: str, blocks: Blocks, still_open: list[str]) -> None:
     done = 0
-    for found in _MARKUP.finditer(line):
+    for found in MARKUP.finditer(line):
         blocks.add(html.unescape(line[done : found.start()]))
         done, letter = found.end(), (found[2] or "").lower()
         if letter and not found[1] and letter not in still_open:

@@ -78,11 +78,7 @@ def read_content(
     data: bytes, name: str, named: str, lines: bool = False, charset: str | None = None
 ) -> Content:
     """Read a document in the format that ``format_of`` named, or else that its start shows."""
-    if not data or data.isspace():
-        raise InputError(f"{name} is empty")
-    if named == "older":
-        raise InputError(f"{name} is in a format that is not read. Save it as DOCX, ODT or PDF")
-    module = _checked(data, name, named)
+    module = checked_format(data, name, named)
     if lines and module != "text":
         raise InputError(f"{name} is {module}, and --lines is for plain text. Leave it out")
     reader = "read_sentence_lines" if lines else f"read_{module}"
@@ -93,8 +89,12 @@ def read_content(
     return content
 
 
-def _checked(data: bytes, name: str, named: str) -> str:
-    """A file's name and its start must agree."""
+def checked_format(data: bytes, name: str, named: str) -> str:
+    """The format to read a file in. Its name and its start must agree."""
+    if not data or data.isspace():
+        raise InputError(f"{name} is empty")
+    if named == "older":
+        raise InputError(f"{name} is in a format that is not read. Save it as DOCX, ODT or PDF")
     head = data[:1024]
     seen = "html" if _PAGE.match(head) else "subtitles" if _CUES.match(head) else ""
     seen = "pdf" if head.startswith(b"%PDF-") else seen

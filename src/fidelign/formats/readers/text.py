@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from fidelign.core.content import Block, Content
 from fidelign.formats.plain import decode, lines_of, with_newlines
@@ -16,30 +17,38 @@ _LEAST_PAGES = 3
 
 def read_text(data: bytes, name: str) -> Content:
     """Paragraphs and list items, without rules, line numbers and what every page repeats."""
-    lines = _lines(data, name)
+    lines = text_lines(decode(data, name))
+    return Content([block for _, block in text_blocks(lines)])
+
+
+def text_lines(text: str) -> dict[int, str]:
+    """The lines of the running text by their index, each without its number. A rule is blank."""
+    lines = _lines(text)
     for at in _running_lines(lines):
         lines[at] = "\f"
-    numbers = [at for at, line in enumerate(lines) if line != "\f"]
-    blocks = []
-    for at, text in find_paragraphs(
-        ["" if _RULE.fullmatch(lines[n]) else lines[n] for n in numbers]
-    ):
+    return {
+        at: "" if _RULE.fullmatch(line) else line for at, line in enumerate(lines) if line != "\f"
+    }
+
+
+def text_blocks(lines: dict[int, str]) -> Iterator[tuple[int, Block]]:
+    """The blocks in those lines, each after the index of its first line."""
+    numbers = list(lines)
+    for at, text in find_paragraphs(list(lines.values())):
         bullet, place = _BULLET.match(text), f"line {numbers[at] + 1}"
-        blocks.append(
-            Block(text[bullet.end() :], "item", place) if bullet else Block(text, place=place)
-        )
-    return Content(blocks)
+        block = Block(text[bullet.end() :], "item", place) if bullet else Block(text, place=place)
+        yield numbers[at], block
 
 
 def read_sentence_lines(data: bytes, name: str) -> Content:
     """A block for each line, blank or not. hunalign's paragraph mark, ``<p>``, counts as blank."""
-    lines = map(str.strip, _lines(data, name))
+    lines = map(str.strip, _lines(decode(data, name)))
     return Content([Block("" if line == "<p>" else line) for line in lines])
 
 
-def _lines(data: bytes, name: str) -> list[str]:
+def _lines(text: str) -> list[str]:
     """Numbers that only count the lines would look like anchors, and are removed."""
-    lines = lines_of(with_newlines(decode(data, name)))
+    lines = lines_of(with_newlines(text))
     previous, bare = None, []
     for line in lines:
         found = _NUMBERED.match(line)
