@@ -3,10 +3,11 @@
 import io
 import lzma
 import posixpath
+import shutil
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from urllib.parse import unquote
 
@@ -71,7 +72,7 @@ class Archive:
         """A member that must be there."""
         if member not in self:
             raise InputError(f"{self.name} has no {member}, so it is damaged or not {self.kind}")
-        found = self._members.get(member) or self._members[member.lower()]
+        found = self._find(member)
         self._admit(found)
         with self._explained(), self._zip.open(found) as stream:
             return stream.read(found.file_size + 1)
@@ -87,6 +88,33 @@ class Archive:
         with self._explained():
             if damaged := self._zip.testzip():
                 raise zipfile.BadZipFile(f"{damaged} fails its checksum")
+
+    def rewritten(self, changes: Mapping[str, bytes]) -> bytes:
+        """The archive with some members replaced or added, and the others as they are."""
+        new = {
+            self._find(name).filename if name in self else name: data
+            for name, data in changes.items()
+        }
+        members = {each.filename: each for each in self._zip.infolist()}
+        stream, self._unpacked = io.BytesIO(), 0
+        with self._explained(), zipfile.ZipFile(stream, "w") as written:
+            # OpenDocument is recognised by its mimetype, which must come first and not be packed.
+            for name in sorted({**members, **new}, key=lambda name: name != "mimetype"):
+                old, entry = members.get(name), zipfile.ZipInfo(name)
+                if old:
+                    entry.date_time, entry.external_attr = old.date_time, old.external_attr
+                if name != "mimetype" and (not old or old.compress_type != zipfile.ZIP_STORED):
+                    entry.compress_type = zipfile.ZIP_DEFLATED
+                if name in new:
+                    written.writestr(entry, new[name])
+                    continue
+                self._admit(members[name])
+                with self._zip.open(members[name]) as source, written.open(entry, "w") as target:
+                    shutil.copyfileobj(source, target)
+        return stream.getvalue()
+
+    def _find(self, member: str) -> zipfile.ZipInfo:
+        return self._members.get(member) or self._members[member.lower()]
 
     def _admit(self, member: zipfile.ZipInfo) -> None:
         if member.flag_bits & 1:

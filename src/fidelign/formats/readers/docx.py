@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from fidelign.core.content import Content, Kind
 from fidelign.core.errors import InputError
@@ -29,43 +30,41 @@ _OFF = "0", "false", "off", "none", "auto"
 _CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "\u2011"}
 _UNSEEN = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "tblPr", "tblGrid", "tcPr", "sectPr"}
 _GENERATED = re.compile(r"\s*(?:TOC|INDEX|PAGE|NUMPAGES|SECTIONPAGES)\b", re.I)
-_LINK = re.compile(r'\s*HYPERLINK\s+(\\l\s+)?"?([^"]*)', re.I)
+_PAGES = re.compile(r"\s*(?:PAGEREF|PAGE|NUMPAGES|SECTIONPAGES)\b", re.I)
+LINK = re.compile(r'\s*HYPERLINK\s+(\\l\s+)?"?([^"]*)', re.I)
 
 
 def read_docx(data: bytes, name: str) -> Content:
     """The body with all changes accepted, then its notes in the order of their marks."""
-    archive = Archive(data, name, "DOCX")
-    main = _Part(archive, "").related.get("officeDocument", "word/document.xml")
-    part = _Part(archive, main)
-    root = part.parse()
-    if local_name(root.tag) != "document":
-        raise InputError(f"{name} holds a {local_name(root.tag)}, not a Word document")
-    reader = _Reader(part, str(root.tag).removesuffix("document"))
-    reader.read(root, "paragraph")
-    reader.read_notes()
-    return Content(to_blocks(reader.paragraphs))
+    return Content(to_blocks(DocxReader(data, name).paragraphs))
 
 
-class _Part:
+class Part:
     """A member of the package, with the members and the addresses that it refers to."""
 
     def __init__(self, archive: Archive, member: str) -> None:
         self.archive, self.member = archive, member
         self.related: dict[str, str] = {}
         self.addresses: dict[str | None, str] = {}
+        self.margins: dict[str, None] = {}  # its headers and footers
         folder, file = posixpath.split(member)
-        listing = posixpath.join(folder, "_rels", f"{file}.rels")
-        for each in archive.parse(listing) if listing in archive else ():
+        self.listing = posixpath.join(folder, "_rels", f"{file}.rels")
+        for each in archive.parse(self.listing) if self.listing in archive else ():
             target = self.addresses[each.get("Id")] = each.get("Target", "")
-            self.related[each.get("Type", "").rpartition("/")[2]] = member_at(member, target)
+            kind = each.get("Type", "").rpartition("/")[2]
+            self.related[kind] = member_at(member, target)
+            if kind in ("header", "footer"):
+                self.margins[self.related[kind]] = None
 
-    def parse(self) -> Element:
+    @cached_property
+    def root(self) -> Element:
+        """Its XML, which is parsed once."""
         return self.archive.parse(self.member)
 
-    def find(self, kind: str) -> "_Part | None":
+    def find(self, kind: str) -> "Part | None":
         """Such as the styles or the footnotes."""
         member = self.related.get(kind, f"word/{kind}.xml")
-        return _Part(self.archive, member) if member in self.archive else None
+        return Part(self.archive, member) if member in self.archive else None
 
 
 @dataclass
@@ -76,34 +75,62 @@ class _Field:
     has_result: bool = False
 
 
-class _Reader:
-    def __init__(self, part: _Part, w: str) -> None:
+class DocxReader:
+    """Reads the body and its notes into ``paragraphs``. ``parts`` start with the body's."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        archive = Archive(data, name, "DOCX")
+        part = Part(archive, Part(archive, "").related.get("officeDocument", "word/document.xml"))
+        if local_name(part.root.tag) != "document":
+            raise InputError(f"{name} holds a {local_name(part.root.tag)}, not a Word document")
         self.paragraphs: list[Paragraph] = []
-        self._part, self._w = part, w
+        self.parts = [part]
+        self._part, self._w = part, str(part.root.tag).removesuffix("document")
+        self._generated = _GENERATED  # the fields whose results are left out
+        self._entries: list[Element] = []  # of tables of contents and indexes
         self._styles = Styles(dict(self._read_styles(part.find("styles"))))
         self._marks: dict[tuple[str, str | None], None] = {}
         self._fields: list[_Field] = []
         self._fields_close = True
         self._joins = False  # whether the last paragraph goes on in the next
+        self._read(part.root, "paragraph")
+        self._read_notes()
 
-    def read(self, root: Element, kind: Kind) -> None:
-        """A body or a note."""
+    def read_rest(self) -> None:
+        """Add what is not the document's own prose: tables of contents, headers and footers."""
+        main = self._part = self.parts[0]
+        self._generated = _PAGES
+        for element in self._entries:
+            style = self._styles[self._value(element.find(f"{self._w}pPr"), "pStyle")]
+            entry, self._fields = Paragraph(elements=[element]), []
+            self._inline(element, entry, style.look, [], [])
+            self.paragraphs.append(entry.as_entry())
+        self._generated, self._fields = _GENERATED, []
+        for member in main.margins:
+            if member in main.archive:
+                self._part = Part(main.archive, member)
+                self.parts.append(self._part)
+                self._read(self._part.root, "paragraph")
+
+    def _read(self, root: Element, kind: Kind) -> None:
+        """A body, a note, a header or a footer."""
         ends = [each.get(f"{self._w}fldCharType") for each in root.iter(f"{self._w}fldChar")]
         self._fields_close, self._joins = ends.count("begin") == ends.count("end"), False
         self._blocks(root, kind)
 
-    def read_notes(self) -> None:
+    def _read_notes(self) -> None:
         """Those whose marks have been seen."""
-        notes: dict[tuple[str, str | None], tuple[_Part, Element]] = {}
+        notes: dict[tuple[str, str | None], tuple[Part, Element]] = {}
         for kind in {kind for kind, _ in self._marks}:
             if part := self._part.find(f"{kind}s"):
-                notes |= {(kind, note.get(f"{self._w}id")): (part, note) for note in part.parse()}
+                notes |= {(kind, note.get(f"{self._w}id")): (part, note) for note in part.root}
+                self.parts.append(part)
         for mark in [mark for mark in self._marks if mark in notes]:
             self._part, note = notes[mark]
-            self.read(note, "footnote")
+            self._read(note, "footnote")
 
-    def _read_styles(self, part: _Part | None) -> Iterator[tuple[str, Style]]:
-        for style in part.parse().iterchildren(f"{self._w}style") if part else ():
+    def _read_styles(self, part: Part | None) -> Iterator[tuple[str, Style]]:
+        for style in part.root.iterchildren(f"{self._w}style") if part else ():
             name, parent = self._value(style, "name") or "", self._value(style, "basedOn")
             kind = self._kind(style.find(f"{self._w}pPr"))
             look = self._look(style.find(f"{self._w}rPr"))
@@ -163,6 +190,8 @@ class _Reader:
                 gallery = self._value(child.find(f"{w}sdtPr/{w}docPartObj"), "docPartGallery")
                 if gallery != "Table of Contents":
                     self._blocks(child, kind)
+                else:
+                    self._entries += child.iter(f"{w}p")
             elif name != "tr" or child.find(f"{w}trPr/{w}del") is None:
                 self._blocks(child, kind)
 
@@ -177,9 +206,13 @@ class _Reader:
             self.paragraphs.append(Paragraph())
         paragraph, boxes = self.paragraphs[-1], list[Element]()
         paragraph.kind = settle_kind(own, outer)
+        paragraph.elements.append(element)
+        fields = self._fields[:]
         self._inline(element, paragraph, style.look, [], boxes)
         if is_contents(style):
             paragraph.runs.clear()
+        if not paragraph.runs and (fields or self._fields or is_contents(style)):
+            self._entries.append(element)
         if not self._fields_close:
             self._fields.clear()
         self._joins = False
@@ -221,7 +254,7 @@ class _Reader:
         look = {**style.look, **self._look(properties)}
         hidden = look.get("hidden", base.get("hidden"))
         for field in self._fields:
-            if found := _LINK.match(field.code):
+            if found := LINK.match(field.code):
                 links = [("link", "#" * bool(found[1]) + found[2].strip())]
         formats = run_formats(style, look, base, links)
         for name, child in self._children(run):
@@ -229,17 +262,17 @@ class _Reader:
                 self._turn_field(child.get(f"{self._w}fldCharType"))
             elif name == "instrText" and self._fields:
                 self._fields[-1].code += child.text or ""
-            elif hidden or any(not f.has_result or _GENERATED.match(f.code) for f in self._fields):
+            elif hidden or (self._fields and self._in_unseen_field()):
                 continue
             elif name == "t":
-                into.add(child.text, formats)
+                into.add(child.text, formats, child)
             elif name in _CHARACTERS or (name == "br" and child.get(f"{self._w}type") == "page"):
-                into.add(_CHARACTERS.get(name, " "), formats)
+                into.add(_CHARACTERS.get(name, " "), formats, child)
             elif name in ("br", "cr"):
-                into.mark("break")
+                into.mark("break", child)
             elif name in ("footnoteReference", "endnoteReference"):
                 self._marks[name.removesuffix("Reference"), child.get(f"{self._w}id")] = None
-                into.mark("footnote")
+                into.mark("footnote", child)
                 hidden = child.get(f"{self._w}customMarkFollows", "0") not in _OFF
             elif name == "ruby":
                 self._inline(child, into, base, links, boxes)
@@ -247,7 +280,10 @@ class _Reader:
                 inside = list(self._boxes(child))
                 boxes += inside
                 if not inside:
-                    into.mark("symbol" if name == "sym" else "image")
+                    into.mark("symbol" if name == "sym" else "image", child)
+
+    def _in_unseen_field(self) -> bool:
+        return any(not each.has_result or self._generated.match(each.code) for each in self._fields)
 
     def _turn_field(self, point: str | None) -> None:
         if point == "begin":

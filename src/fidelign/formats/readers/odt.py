@@ -22,31 +22,22 @@ from fidelign.formats.xml import Element, local_name
 _TEXT, _STYLE, _DRAW = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "style", "drawing")
 )
+_PLAIN = Style("", None, {})
 _MANIFEST = "META-INF/manifest.xml"
+_INDEXES = {
+    *("table-of-content", "alphabetical-index", "illustration-index", "table-index"),
+    *("object-index", "user-index"),
+}
 _UNSEEN = {
     *("annotation", "tracked-changes", "forms", "script", "covered-table-cell"),
-    *("number", "ruby-text", "page-number", "page-count"),
-    *("table-of-content", "alphabetical-index", "illustration-index", "table-index"),
-    *("object-index", "user-index", "bibliography-source"),
+    *("number", "ruby-text", "page-number", "page-count", "bibliography-source"),
+    *_INDEXES,
 }
 
 
 def read_odt(data: bytes, name: str) -> Content:
     """The body with all changes accepted, then its notes in the order of their marks."""
-    archive = Archive(data, name, "ODT")
-    if _MANIFEST in archive and b"encryption-data" in archive.read(_MANIFEST):
-        raise encrypted(name)
-    root = archive.parse("content.xml")
-    body = root.find("{*}body/{*}text")
-    if body is None:
-        held = next((local_name(each.tag) for each in root.iterfind("{*}body/*")), "empty file")
-        raise InputError(f"{name} is an OpenDocument {held}, not a text")
-    shared = archive.parse("styles.xml").findall("{*}styles/*") if "styles.xml" in archive else []
-    reader = _Reader(Styles(dict(_styles([*shared, *root.iterfind("{*}automatic-styles/*")]))))
-    reader.blocks(body, "paragraph")
-    for note in reader.notes:
-        reader.blocks(note, "footnote")
-    return Content(to_blocks(reader.paragraphs))
+    return Content(to_blocks(OdtReader(data, name).paragraphs))
 
 
 def _styles(elements: list[Element]) -> Iterator[tuple[str, Style]]:
@@ -93,33 +84,74 @@ def _attributes(element: Element | None) -> dict[str, str]:
     return {} if element is None else {local_name(key): value for key, value in element.items()}
 
 
-class _Reader:
-    def __init__(self, styles: Styles) -> None:
-        self.paragraphs: list[Paragraph] = []
-        self.notes: list[Element] = []
-        self._styles = styles
+class OdtReader:
+    """Reads the body and its notes into ``paragraphs``. ``roots`` are the parsed members."""
 
-    def blocks(self, parent: Element, kind: Kind) -> None:
+    def __init__(self, data: bytes, name: str) -> None:
+        archive = self.archive = Archive(data, name, "ODT")
+        if _MANIFEST in archive and b"encryption-data" in archive.read(_MANIFEST):
+            raise encrypted(name)
+        root = archive.parse("content.xml")
+        body = root.find("{*}body/{*}text")
+        if body is None:
+            held = next((local_name(each.tag) for each in root.iterfind("{*}body/*")), "empty file")
+            raise InputError(f"{name} is an OpenDocument {held}, not a text")
+        self.paragraphs: list[Paragraph] = []
+        self.roots = {"content.xml": root}
+        self._shared: list[Element] = []
+        if "styles.xml" in archive:
+            self.roots["styles.xml"] = archive.parse("styles.xml")
+            self._shared = self.roots["styles.xml"].findall("{*}styles/*")
+        self._styles = self._styles_in(root)
+        self._notes: list[Element] = []
+        self._entries: list[Element] = []  # of tables of contents and indexes
+        self._blocks(body, "paragraph")
+        for note in self._notes:
+            self._blocks(note, "footnote")
+
+    def read_rest(self) -> None:
+        """Add what is not the document's own prose: tables of contents, headers and footers."""
+        for element in self._entries:
+            entry = Paragraph(elements=[element])
+            self._inline(element, entry, self._style_of(element).look, _PLAIN, [], [])
+            self.paragraphs.append(entry.as_entry())
+        if (root := self.roots.get("styles.xml")) is not None:
+            self._styles = self._styles_in(root)
+            for page in root.iterfind("{*}master-styles/{*}master-page"):
+                self._blocks(page, "paragraph")
+
+    def _styles_in(self, root: Element) -> Styles:
+        return Styles(dict(_styles([*self._shared, *root.iterfind("{*}automatic-styles/*")])))
+
+    def _style_of(self, paragraph: Element) -> Style:
+        return self._styles[f"paragraph {paragraph.get(f'{_TEXT}style-name')}"]
+
+    def _blocks(self, parent: Element, kind: Kind) -> None:
         """The paragraphs below an element."""
         for child in parent:
             name = local_name(child.tag)
             if name in ("p", "h"):
                 self._paragraph(child, "heading" if name == "h" else None, kind)
             elif name in ("list-item", "table-cell"):
-                self.blocks(child, settle_kind("cell" if name == "table-cell" else "item", kind))
+                self._blocks(child, settle_kind("cell" if name == "table-cell" else "item", kind))
+            elif name in _INDEXES:
+                self._entries += child.iter(f"{_TEXT}p", f"{_TEXT}h")
             elif name not in _UNSEEN and child.get(f"{_TEXT}display") != "none":
-                self.blocks(child, kind)
+                self._blocks(child, kind)
 
     def _paragraph(self, element: Element, own: Kind | None, outer: Kind) -> None:
-        style = self._styles[f"paragraph {element.get(f'{_TEXT}style-name')}"]
-        paragraph, drawings = Paragraph(settle_kind(own or style.kind, outer)), list[Element]()
+        style, drawings = self._style_of(element), list[Element]()
+        paragraph = Paragraph(settle_kind(own or style.kind, outer), [], [element])
         self.paragraphs.append(paragraph)
         hidden = element.iter(f"{_TEXT}hidden-paragraph")
-        if is_contents(style) or any(each.get(f"{_TEXT}is-hidden") == "true" for each in hidden):
+        if any(each.get(f"{_TEXT}is-hidden") == "true" for each in hidden):
             return
-        self._inline(element, paragraph, style.look, Style("", None, {}), [], drawings)
+        if is_contents(style):
+            self._entries.append(element)
+            return
+        self._inline(element, paragraph, style.look, _PLAIN, [], drawings)
         for drawing in drawings:
-            self.blocks(drawing, "paragraph")
+            self._blocks(drawing, "paragraph")
 
     def _inline(
         self,
@@ -132,7 +164,7 @@ class _Reader:
     ) -> None:
         hidden = style.look.get("hidden", base.get("hidden"))
         formats = run_formats(style, style.look, base, links)
-        into.add(None if hidden else parent.text, formats)
+        into.add(None if hidden else parent.text, formats, parent)
         for child in parent:
             name = local_name(child.tag)
             if name == "span":
@@ -145,15 +177,15 @@ class _Reader:
                 if any(len(each) or each.text for each in child.iter(f"{_TEXT}p", f"{_TEXT}h")):
                     drawings.append(child)
                 else:
-                    into.mark("image")
+                    into.mark("image", child)
             elif name == "note":
-                self.notes += child.iterchildren(f"{_TEXT}note-body")
-                into.mark("footnote")
+                self._notes += child.iterchildren(f"{_TEXT}note-body")
+                into.mark("footnote", child)
             elif name == "line-break":
-                into.mark("break")
+                into.mark("break", child)
             elif name in ("s", "tab"):
-                into.add(" ", formats)
+                into.add(" ", formats, child)
             else:
                 link = [("link", _attributes(child).get("href", ""))] if name == "a" else links
                 self._inline(child, into, base, style, link, drawings)
-            into.add(None if hidden else child.tail, formats)
+            into.add(None if hidden else child.tail, formats, child, True)

@@ -1,12 +1,13 @@
 """What word processors' formats share: styles that inherit, and paragraphs made of runs."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fidelign.core.content import Block, Kind
 from fidelign.formats.readers.blocks import Blocks
+from fidelign.formats.xml import Element, local_name
 
 # Each kind of formatting that is switched on or off; "hidden"; and "styled", as by colour.
 Look = Mapping[str, bool]
@@ -22,6 +23,8 @@ _HEADING = re.compile(
 _CODE = re.compile(r"(?:.* )?(?:(?:source ?)?code(?: ?block)?|preformatted(?: text)?|verbatim)")
 _CODE_NAME = re.compile(r"(?i)^(?:verbatim char|source text|teletype|(?:html|inline) code)$")
 _CONTENTS = re.compile(r"(?:toc|contents|index) ?(?:\d+|heading)|table of figures")
+_SECTION = re.compile(r"(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.)]?")
+_PAGE = re.compile(r"\d*|[ivxlc]+|[IVXLC]+")
 
 
 class Style(NamedTuple):
@@ -85,32 +88,62 @@ def run_formats(style: Style, look: Look, paragraph: Look, links: list[Format]) 
 
 
 class Run(NamedTuple):
-    """Text in some formats or, with a ``mark``, a tag of that kind which stands alone."""
+    """Text in some formats or, with a ``mark``, a tag of that kind which stands alone.
+
+    ``origin`` is the element that it comes from, or that it follows if it ``is_tail``.
+    """
 
     text: str
-    formats: Sequence[Format] = ()
-    mark: str = ""
+    formats: Sequence[Format]
+    mark: str
+    origin: Element
+    is_tail: bool = False
 
 
 @dataclass
 class Paragraph:
-    """Runs, as the file divides them."""
+    """Runs, as the file divides them, from one of its paragraphs or several that read as one."""
 
     kind: Kind = "paragraph"
     runs: list[Run] = field(default_factory=list)
+    elements: list[Element] = field(default_factory=list)
 
-    def add(self, text: str | None, formats: list[Format]) -> None:
+    def add(
+        self, text: str | None, formats: list[Format], origin: Element, is_tail: bool = False
+    ) -> None:
         """Some text."""
         if text:
-            self.runs.append(Run(text, formats))
+            self.runs.append(Run(text, formats, "", origin, is_tail))
 
-    def mark(self, kind: str) -> None:
+    def mark(self, kind: str, origin: Element) -> None:
         """An image, a note's mark or a line break."""
-        self.runs.append(Run(" " if kind == "break" else "", mark=kind))
+        self.runs.append(Run(" " if kind == "break" else "", (), kind, origin))
+
+    def as_entry(self) -> "Paragraph":
+        """A line of a table of contents as its heading reads: with no link, number or page."""
+        runs = [
+            run._replace(formats=[each for each in run.formats if each[0] != "link"])
+            for run in self.runs
+        ]
+        tabs = [
+            n
+            for n, run in enumerate(runs)
+            if local_name(run.origin.tag) in ("tab", "ptab") and not run.is_tail
+        ]
+        if tabs and _PAGE.fullmatch("".join(run.text for run in runs[tabs[-1] :]).strip()):
+            del runs[tabs.pop() :]
+        if tabs and _SECTION.fullmatch("".join(run.text for run in runs[: tabs[0]]).strip()):
+            del runs[: tabs[0] + 1]
+        return Paragraph("heading", runs, self.elements)
 
 
 def to_blocks(paragraphs: list[Paragraph]) -> list[Block]:
     """Neighbouring runs share the tags that they can. Lines of code make one block, untagged."""
+    return [block for block, _ in traced_blocks(paragraphs)]
+
+
+def traced_blocks(paragraphs: list[Paragraph]) -> Iterator[tuple[Block, Paragraph]]:
+    """Each block with the paragraph that it comes from, which for code is its last line."""
     blocks, first = Blocks(), 1
     for number, paragraph in enumerate(paragraphs, 1):
         if paragraph.kind == "code":
@@ -121,7 +154,8 @@ def to_blocks(paragraphs: list[Paragraph]) -> list[Block]:
             _add_runs(paragraph.runs, blocks)
         blocks.end(paragraph.kind, f"paragraph {first}")
         first = number + 1
-    return blocks.found
+        if blocks.found:
+            yield blocks.found.pop(), paragraph
 
 
 def _add_runs(runs: list[Run], blocks: Blocks) -> None:

@@ -1,0 +1,81 @@
+"""Filling a word processor's document, one paragraph at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from lxml import etree
+
+from fidelign.core.content import Block
+from fidelign.core.drafts import Doubt, Draft, Slot
+from fidelign.formats.archives import Archive
+from fidelign.formats.readers.runs import Paragraph, traced_blocks
+from fidelign.formats.templates.office.pieces import Wrapper
+from fidelign.formats.templates.office.placing import Item, is_unchanged
+from fidelign.formats.xml import FORBIDDEN, Element
+
+AUTHOR = "Fidelign"  # of the comments
+
+
+class OfficeTemplate(ABC):
+    """``roots`` are the members that hold the paragraphs."""
+
+    # A word processor states the language of its installation, whatever the text is in.
+    languages: tuple[str | None, str | None] = None, None
+    is_bilingual = False
+
+    def __init__(
+        self, archive: Archive, roots: dict[str, Element], paragraphs: list[Paragraph]
+    ) -> None:
+        self._archive, self._roots = archive, roots
+        self._traced = [each for each in traced_blocks(paragraphs) if each[0].kind != "code"]
+        self.slots = [Slot(block) for block, _ in self._traced]
+        self._changed: set[Element] = set()  # of the roots
+        self._language = ""
+
+    def fill(self, drafts: Sequence[Draft | None], language: str) -> bytes:
+        """The file, with a draft in each slot. A slot with None stays as it is. Call it once."""
+        self._language = FORBIDDEN.sub("", language).strip().replace("_", "-")
+        for (block, paragraph), draft in zip(self._traced, drafts, strict=True):
+            if draft is not None and (draft.doubts or not is_unchanged(block, draft)):
+                self._changed.add(paragraph.elements[-1].getroottree().getroot())
+                self._rewrite(block, paragraph, draft)
+        self._finish()
+        return self._archive.rewritten(
+            {
+                member: etree.tostring(root, encoding="UTF-8", xml_declaration=True)
+                for member, root in self._roots.items()
+                if root in self._changed
+            }
+        )
+
+    def _write(self, items: Iterable[Item], into: Element, depth: int = 0) -> None:
+        """Neighbouring items share the wrappers that they can."""
+        for path, group in groupby(items, lambda item: item.path[depth : depth + 1]):
+            if path:
+                self._wrap(path[0], group, into, depth + 1)
+                path[0].is_written = True
+            else:
+                for item in group:
+                    self._add(item, into)
+
+    @abstractmethod
+    def _rewrite(self, block: Block, paragraph: Paragraph, draft: Draft) -> None:
+        """Take the paragraph apart, and ``_write`` its items."""
+
+    @abstractmethod
+    def _wrap(self, wrapper: Wrapper, items: Iterable[Item], into: Element, depth: int) -> None:
+        """Add a wrapper, and ``_write`` these items in it."""
+
+    @abstractmethod
+    def _add(self, item: Item, into: Element) -> None:
+        """Add one item."""
+
+    def _finish(self) -> None:  # noqa: B027
+        """Do what is left once all paragraphs are written, if anything."""
+
+
+def comment_lines(doubt: Doubt) -> list[str]:
+    """What a doubt's comment says."""
+    lines = [doubt.label, f"In the memory: {doubt.source}"] if doubt.source else [doubt.label]
+    return [FORBIDDEN.sub("", line) for line in lines]
