@@ -135,6 +135,11 @@ WORD_CASES = {
         "Nachname: der Familie",
         "<tab>Nachname:<tab>der Familie",
     ),
+    "spaces around an image": (
+        r("Press ") + IMAGE + r(" now, or ") + IMAGE + r(" later"),
+        "Später <2/>oder jetzt <1/> drücken",
+        "Später <drawing> oder jetzt <drawing> drücken",
+    ),
     "a line break": (
         r("One") + "<w:r><w:br/><w:t>two</w:t></w:r>",
         "Eins<1/> zwei",
@@ -233,17 +238,21 @@ def test_word_slots_are_the_reader_s_blocks_then_contents_and_margins(namespace)
     assert blocks[:3] == read_docx(data, "a.docx").blocks[1:]
     assert [block[:1] + block[3:4] for block in blocks[3:]] == [("Cats", ()), ("Running title", ())]
 
-    doubt = Doubt(0, 4, "80%")
-    result = filled(template, "B<1/>", draft("Kasten", doubt), "M", "Katzen", draft("Kopf", doubt))
+    box, note, header = (draft(text, Doubt(0, 4, "80%")) for text in ("Kasten", "Note", "Kopf"))
+    result = filled(template, "B<1/>", box, note, "Katzen", header)
     root = tree(result)
     assert [each.text for each in root.find(".//{*}hyperlink").iter("{*}t")] == [
         *("1.2", "Katzen", "7")
     ]
     assert ["".join(box.itertext()) for box in root.iter("{*}txbxContent")] == ["Kasten"] * 2
     assert "".join(tree(result, "word/header1.xml").itertext()) == "Kopf"
-    assert "".join(tree(result, "word/footnotes.xml").itertext()) == "M"
-    assert comments(result) == [["80%", "Text box: Kasten"], ["80%", "Header: Kopf"]]
-    assert len(root.findall("{*}body/{*}p/{*}r/{*}commentReference")) == 2
+    assert "".join(tree(result, "word/footnotes.xml").itertext()) == "Note"
+    assert comments(result) == [
+        ["80%", "Text box: Kasten"],
+        ["80%", "Footnote: Note"],
+        ["80%", "Header: Kopf"],
+    ]
+    assert [len(each.findall("{*}r/{*}commentReference")) for each in root[0]] == [1, 0, 0, 2]
 
 
 def test_word_doubts_join_the_comments_that_are_there():
@@ -267,7 +276,9 @@ def test_word_doubts_join_the_comments_that_are_there():
 
 def test_word_language_and_direction():
     body = p(r("Use apt", '<w:b/><w:lang w:val="en"/>'), properties='<w:jc w:val="both"/>')
-    paragraph = tree(word(body, "<1>שלום apt</1>", language="he_IL")).find(".//{*}p")
+    result = word(body, "<1>שלום apt</1>", language="he_IL")
+    assert [each.tag for each in tree(result, "word/styles.xml")[0][1]] == [f"{W}b", f"{W}bCs"]
+    paragraph = tree(result).find(".//{*}p")
     assert outline(paragraph) == "{b,bCs,rtl:שלום }{b,bCs:apt}"
     assert [each.tag for each in paragraph[0]] == [f"{W}bidi", f"{W}jc"]
     assert [each.tag.removeprefix(W) for each in paragraph[1][0]] == ["b", "bCs", "rtl", "lang"]
@@ -293,6 +304,12 @@ def test_word_language_and_direction():
 def test_odt_tags(inside, translation, expected):
     result = filled(open_odt(odt(f"<text:p>{inside}</text:p>"), "a.odt"), translation)
     assert shown(read_odt(result, "a.odt")) == [expected]
+
+
+def test_odt_italics_in_a_styled_link_follow_a_tag():
+    body = f"<text:p><text:a>{span(span('Tip', 'I') + ' one', 'Link')}</text:a></text:p>"
+    result = filled(open_odt(odt(body), "a.odt"), "<1>Erster <2>Tipp</2></1>")
+    assert shown(read_odt(result, "a.odt")) == ["<link>Erster <italic>Tipp</italic></link>"]
 
 
 def open_outline(element):
@@ -365,7 +382,12 @@ def test_odt_language_direction_and_highlight():
         found = root.xpath("*/*[@*[local-name() = 'name'] = $style]/*", style=style)
         return {etree.QName(key).localname: value for each in found for key, value in each.items()}
 
-    assert properties("p") == {"font-weight": "bold", "writing-mode": "rl-tb"}
+    assert properties("p") == {
+        "font-weight": "bold",
+        "font-weight-complex": "bold",
+        "writing-mode": "rl-tb",
+        "text-align": "right",
+    }
     assert properties("span") == {
         "background-color": "#ffff00",
         "language-complex": "he",

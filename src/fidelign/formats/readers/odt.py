@@ -98,10 +98,10 @@ class OdtReader:
             raise InputError(f"{name} is an OpenDocument {held}, not a text")
         self.paragraphs: list[Paragraph] = []
         self.roots = {"content.xml": root}
-        self._shared: list[Element] = []
+        self.shared: list[Element] = []  # the styles that have names
         if "styles.xml" in archive:
             self.roots["styles.xml"] = archive.parse("styles.xml")
-            self._shared = self.roots["styles.xml"].findall("{*}styles/*")
+            self.shared = self.roots["styles.xml"].findall("{*}styles/*")
         self._styles = self._styles_in(root)
         self._notes: list[Element] = []
         self._entries: list[Element] = []  # of tables of contents and indexes
@@ -121,7 +121,7 @@ class OdtReader:
                 self._blocks(page, "paragraph")
 
     def _styles_in(self, root: Element) -> Styles:
-        return Styles(dict(_styles([*self._shared, *root.iterfind("{*}automatic-styles/*")])))
+        return Styles(dict(_styles([*self.shared, *root.iterfind("{*}automatic-styles/*")])))
 
     def _style_of(self, paragraph: Element) -> Style:
         return self._styles[f"paragraph {paragraph.get(f'{_TEXT}style-name')}"]
@@ -163,7 +163,9 @@ class OdtReader:
         drawings: list[Element],
     ) -> None:
         hidden = style.look.get("hidden", base.get("hidden"))
-        formats = run_formats(style, style.look, base, links)
+        # Direct formatting is merged into the style, but bold or italic is never a link's own.
+        usual = {name: True for name in ("underline", "styled") if style.look.get(name)}
+        formats = run_formats(Style(style.name, None, usual), style.look, base, links)
         into.add(None if hidden else parent.text, formats, parent)
         for child in parent:
             name = local_name(child.tag)

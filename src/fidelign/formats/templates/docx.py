@@ -57,6 +57,7 @@ _VOCABULARY = Vocabulary(
      "emboss", "imprint", "color", "position", "sz", "highlight", "bdr", "shd", "vertAlign", "em"),
 )  # fmt: skip
 _LANGUAGES = {"western": "val", "asian": "eastAsia", "complex": "bidi"}
+_TWINNED = "b", "i", "sz"  # which complex scripts take from bCs, iCs and szCs
 _SETTINGS = {"pPr", "rPr", "sdtPr", "sdtEndPr", "smartTagPr", "customXmlPr", "fldData"}
 _STALE = {"proofErr", "lastRenderedPageBreak", "softHyphen"}  # of the source's words
 _CHARACTERS = {"\t": "tab", "\n": "br", "\u2011": "noBreakHyphen"}
@@ -75,6 +76,7 @@ class _Docx(OfficeTemplate):
         roots = {part.member: part.root for part in reader.parts}
         super().__init__(main.archive, roots, reader.paragraphs)
         self._w = str(main.root.tag).removesuffix("document")
+        self._main = main
         self._comments = Comments(main, self._w)
         self._spelt: dict[str, Element] = {}  # each run property, by its value in Properties
         self._made: dict[object, Element] = {}  # each rPr
@@ -226,12 +228,10 @@ class _Docx(OfficeTemplate):
         own.pop("rtl", None)
         if is_rtl:
             own["rtl"] = self._property("rtl")
-        if script != "complex":
+        if script == "complex":
+            own |= {f"{name}Cs": _twin(own[name]) for name in _TWINNED if name in own}
+        else:
             own.pop("cs", None)
-            return
-        for name in own.keys() & {"b", "i", "sz"}:
-            own[f"{name}Cs"] = twin = deepcopy(own[name])
-            twin.tag = f"{self._w}{name}Cs"
 
     def _property(self, name: str, **values: str) -> Element:
         attributes = {self._w + key: value for key, value in values.items()}
@@ -297,6 +297,23 @@ class _Docx(OfficeTemplate):
                 SubElement(run, f"{self._w}t", {f"{XML}space": "preserve"}).text = part
 
     def _finish(self) -> None:
+        self._copy_boxes()
+        if self._changed and script_class(self._language) == "complex":
+            self._complete_styles()
+        added = self._comments.members()
+        self._roots |= added
+        self._changed.update(added.values())
+
+    def _complete_styles(self) -> None:
+        """Lest a heading lose its size and weight, where its style has none for the new script."""
+        if part := self._main.find("styles"):
+            for each in list(part.root.iter(*(self._w + name for name in _TWINNED))):
+                if each.find(f"../{each.tag!s}Cs") is None:
+                    each.addnext(_twin(each))
+                    self._roots[part.member] = part.root
+                    self._changed.add(part.root)
+
+    def _copy_boxes(self) -> None:
         """A text box is stored once for new readers and once for old ones. Inner ones go first."""
         box = f"{self._w}txbxContent"
         for every, read in sorted(self._alternatives.items(), key=lambda e: -_depth(e[0])):
@@ -304,9 +321,10 @@ class _Docx(OfficeTemplate):
                 pairs = zip(_outermost(read, box), _outermost(other, box), strict=False)
                 for new, old in pairs if other is not read else ():
                     old[:] = map(deepcopy, new)
-        added = self._comments.members()
-        self._roots |= added
-        self._changed.update(added.values())
+
+
+def _twin(element: Element) -> Element:
+    return element.makeelement(f"{element.tag!s}Cs", dict(element.items()))
 
 
 def _content(element: Element) -> list[Element]:

@@ -1,6 +1,7 @@
 """Word comments, which tell a reviewer what is doubtful about a stretch of text."""
 
 import posixpath
+from functools import cached_property
 
 from lxml import etree
 from lxml.etree import SubElement
@@ -16,7 +17,7 @@ _TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.comments
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006/relationships"
 _TRANSITIONAL = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/comments"
 _STRICT = "http://purl.oclc.org/ooxml/officeDocument/relationships/comments"
-_MARGINS = {"hdr": "Header", "ftr": "Footer"}
+_PLACES = {"hdr": "Header", "ftr": "Footer", "footnotes": "Footnote", "endnotes": "Endnote"}
 
 
 class Comments:
@@ -44,22 +45,30 @@ class Comments:
             SubElement(run, f"{w}commentReference", number)
 
     def settle(self, paragraph: Element) -> None:
-        """Move a finished paragraph's comments out of where Word allows none.
+        """Move a finished paragraph's comments to the body, if it is not in the body.
 
-        A text box's go to its anchor, and a header's or a footer's to the first paragraph.
+        Word allows none in a text box, a header or a footer, and LibreOffice 7.4 cannot open a
+        file with one in a footnote. They go to the paragraph that refers to it, or to the first.
         """
         marks, added, self._marks, self._added = self._marks, self._added, [], []
         if not marks:
             return
-        *_, host = paragraph, *paragraph.iterancestors(f"{self._w}p")
-        place = "Text box" if host is not paragraph else None
-        if margin := _MARGINS.get(local_name(paragraph.getroottree().getroot().tag)):
-            host, place = next(self._main.root.iter(f"{self._w}p"), host), margin
-        if place:
+        *_, top, root = paragraph, *paragraph.iterancestors()
+        anchor = paragraph
+        if place := _PLACES.get(local_name(root.tag)):
+            first = next(self._main.root.iter(f"{self._w}p"), paragraph)
+            anchor = self._references.get((f"{top.tag}Reference", top.get(f"{self._w}id")), first)
+        *_, host = anchor, *anchor.iterancestors(f"{self._w}p")
+        if host is not paragraph:
             host.extend(marks)
             text = "".join(each.text or "" for each in paragraph.iter(f"{self._w}t"))
             for comment in added:
-                self._add_line(comment, f"{place}: {text}")
+                self._add_line(comment, f"{place or 'Text box'}: {text}")
+
+    @cached_property
+    def _references(self) -> dict[tuple[str, str | None], Element]:
+        found = self._main.root.iter(f"{self._w}footnoteReference", f"{self._w}endnoteReference")
+        return {(str(each.tag), each.get(f"{self._w}id")): each for each in found}
 
     def members(self) -> dict[str, Element]:
         """Those that the comments add or change."""

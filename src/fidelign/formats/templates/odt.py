@@ -48,6 +48,8 @@ _VOCABULARY = Vocabulary(
     _TAGGED,
     (STYLE, *(names[0] for names in _TAGGED.values()), *(_FO + name for name in _UNTAGGED)),
 )
+_TWINNED = "font-weight", "font-style", "font-size"  # of which each class of script has its own
+_SIDES = {"start": "right", "left": "right", "end": "left", "right": "left"}  # and their opposites
 _SPACING = re.compile(r"(\t|\n|(?<= ) +)")
 _ELEMENTS = {"\t": "tab", "\n": "line-break"}
 
@@ -60,13 +62,13 @@ def open_odt(data: bytes, name: str) -> Template:
 class _AutomaticStyles:
     """A member's automatic styles, which are its direct formatting."""
 
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, shared: list[Element]) -> None:
         holder = root.find(f"{_OFFICE}automatic-styles")
         if holder is None:
             holder = root.makeelement(f"{_OFFICE}automatic-styles")
             root[-1].addprevious(holder)  # the body or the master styles
         self._holder = holder
-        self._own = {(e.get(f"{_STYLE}family"), e.get(f"{_STYLE}name")): e for e in holder}
+        self._own, self._shared = _by_name(holder), _by_name(shared)
         taken = {name for _, name in self._own}
         prefix = "M" * (local_name(root.tag) == "document-styles")
         self._names = (name for n in count(1) if (name := f"{prefix}Fidelign{n}") not in taken)
@@ -79,7 +81,9 @@ class _AutomaticStyles:
             name = style.get(f"{_STYLE}parent-style-name")
             own = {k: v for each in style.iterfind("{*}text-properties") for k, v in each.items()}
         names = filter(None, [outer.get(STYLE), name, span.get(f"{_TEXT}class-names")])
-        return {**outer, **own, STYLE: " ".join(names)}
+        if styles := " ".join(names):
+            own[STYLE] = styles
+        return {**outer, **own}
 
     def for_text(self, properties: Properties) -> str:
         """The name of a style with these properties. Its parent is their innermost style."""
@@ -99,7 +103,21 @@ class _AutomaticStyles:
             if (properties := style.find(f"{_STYLE}paragraph-properties")) is None:
                 style.insert(0, properties := style.makeelement(f"{_STYLE}paragraph-properties"))
             properties.set(f"{_STYLE}writing-mode", "rl-tb" if is_rtl else "lr-tb")
+            # LibreOffice aligns to the same side whatever the direction.
+            side = _SIDES.get(self._inherited(name, f"{_FO}text-align") or "start")
+            if side and is_rtl != self._inherited(name, f"{_STYLE}writing-mode").startswith("rl"):
+                properties.set(f"{_FO}text-align", side)
         return self._made[key]
+
+    def _inherited(self, name: str | None, attribute: str) -> str:
+        style, seen = self._own.get(("paragraph", name), self._shared.get(("paragraph", name))), []
+        while style is not None and style not in seen:
+            seen.append(style)
+            for properties in style.iterfind(f"{_STYLE}paragraph-properties[@{attribute}]"):
+                return properties.get(attribute, "")
+            parent = style.get(f"{_STYLE}parent-style-name")
+            style = self._shared.get(("paragraph", parent))  # with no name, the default style
+        return ""
 
     def _new(self, family: str, parent: str | None) -> Element:
         style = self._holder.makeelement(f"{_STYLE}style", {f"{_STYLE}family": family})
@@ -118,6 +136,7 @@ class _Odt(OfficeTemplate):
     def __init__(self, reader: OdtReader) -> None:
         reader.read_rest()
         super().__init__(reader.archive, reader.roots, reader.paragraphs)
+        self._shared = reader.shared
         self._by_root: dict[Element, _AutomaticStyles] = {}
         taken = {
             each.get(f"{_OFFICE}name")
@@ -131,7 +150,7 @@ class _Odt(OfficeTemplate):
     def _rewrite(self, block: Block, paragraph: Paragraph, draft: Draft) -> None:
         (element,) = paragraph.elements
         if (root := element.getroottree().getroot()) not in self._by_root:
-            self._by_root[root] = _AutomaticStyles(root)
+            self._by_root[root] = _AutomaticStyles(root, self._shared)
         self._styles, self._is_translated = self._by_root[root], not is_unchanged(block, draft)
         pieces = Pieces(block, paragraph)
         self._take_apart(element, pieces, (), {})
@@ -226,7 +245,7 @@ class _Odt(OfficeTemplate):
             properties.pop(before + name + after, None)
             if value or name == "country":
                 properties[before + name + after] = value or "none"
-        for name in ("font-weight", "font-style", "font-size"):
+        for name in _TWINNED:
             if _FO + name in properties:
                 properties[before + name + after] = properties[_FO + name]
 
@@ -240,6 +259,22 @@ class _Odt(OfficeTemplate):
         SubElement(annotation, f"{{{_DC}}}creator", nsmap={"dc": _DC}).text = AUTHOR
         for line in comment_lines(edge.doubt):
             SubElement(annotation, f"{_TEXT}p").text = line
+
+    def _finish(self) -> None:
+        """Lest a heading lose its size and weight, where its style has none for the new script."""
+        if not self._changed or (script := script_class(self._language)) == "western":
+            return
+        for root in self._roots.values():
+            for properties in root.iterfind(f"*/*/{_STYLE}text-properties"):
+                for name in _TWINNED:
+                    value, twin = properties.get(_FO + name), f"{_STYLE}{name}-{script}"
+                    if value and properties.get(twin) is None:
+                        properties.set(twin, value)
+                        self._changed.add(root)
+
+
+def _by_name(styles: Iterable[Element]) -> dict[tuple[str | None, str | None], Element]:
+    return {(each.get(f"{_STYLE}family"), each.get(f"{_STYLE}name")): each for each in styles}
 
 
 def _append_text(element: Element, text: str) -> None:

@@ -244,24 +244,37 @@ class Placement:
         }
         numbered = {piece.number: piece for piece in kept if piece.number in tags}
         marks = (numbered[number] for number in tags if number in numbered)
+        # A block has one space for those on both sides of an image. The second goes with the image.
+        spaces = {
+            mark.number: after
+            for mark, after in pairwise(pieces)
+            if mark.number in tags and _is_spacing(after) and after.start < length
+        }
+        moved = set(map(id, spaces.values()))
         placed, last, taken = [], 0, set[int]()
         for piece in kept:
+            if id(piece) in moved or (_is_spacing(piece) and piece.start not in beside):
+                continue
             if piece.number in tags:
                 piece = next(marks)  # in the draft's order, where several share a place
                 at = self._past_field(tags[piece.number or 0], 1)
-            elif _is_spacing(piece) and piece.start not in beside:
-                continue
             else:
-                at = len(text) if piece.start == length else piece.start
-                if 0 < piece.start < length:
-                    at = self._bearings.place(piece.start)
-                if piece.start < piece.end and at > last and text[at - 1] == " ":
-                    at -= 1
-                at = last = self._outside(max(at, last), self._path_of(piece))
+                at = last = self._place_untagged(piece, last)
             end = at + (piece.start < piece.end and text[at : at + 1] == " " and at not in taken)
             taken.update(range(at, end))
             placed.append(piece._replace(start=at, end=end))
+            if piece.number in spaces and text[at : at + 1] not in " .,;:!?)":
+                placed.append(spaces[piece.number]._replace(start=at, end=at))
         return placed
+
+    def _place_untagged(self, piece: Piece, earliest: int) -> int:
+        text = self._draft.text
+        at = len(text) if piece.start else 0
+        if 0 < piece.start < len(self._block.text):
+            at = self._bearings.place(piece.start)
+        if piece.start < piece.end and at > earliest and text[at - 1] == " ":
+            at -= 1
+        return self._outside(max(at, earliest), self._path_of(piece))
 
     def _path_of(self, piece: Piece) -> Path:
         return tuple(self._aliases.get(each, each) for each in piece.path)

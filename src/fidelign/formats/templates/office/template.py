@@ -71,8 +71,9 @@ class OfficeTemplate(ABC):
     def _add(self, item: Item, into: Element) -> None:
         """Add one item."""
 
-    def _finish(self) -> None:  # noqa: B027
-        """Do what is left once all paragraphs are written, if anything."""
+    @abstractmethod
+    def _finish(self) -> None:
+        """Do what is left once all paragraphs are written."""
 
 
 def comment_lines(doubt: Doubt) -> list[str]:
