@@ -28,6 +28,7 @@ _SAFE: dict[str, Any] = {
     "remove_pis": True,
     "collect_ids": False,
 }
+_INTACT = {"remove_comments": False, "remove_pis": False, "strip_cdata": False}
 _CHUNK = 1 << 16  # bytes, whose tree fits in the processor's cache
 _CAUSES = {
     "Excessive depth": "its elements nest more than 256 deep",
@@ -36,10 +37,11 @@ _CAUSES = {
 }
 
 
-def parse_xml(data: bytes, name: str) -> Element:
-    """The root of a whole file."""
+def parse_xml(data: bytes, name: str, intact: bool = False) -> Element:
+    """The root of a whole file. ``intact`` keeps its comments and the like, to write it again."""
     try:
-        root: Element = etree.fromstring(data, etree.XMLParser(**_SAFE))
+        options = _SAFE | _INTACT if intact else _SAFE
+        root: Element = etree.fromstring(data, etree.XMLParser(**options))
     except etree.XMLSyntaxError as error:
         raise _explained(error, name) from None
     return root

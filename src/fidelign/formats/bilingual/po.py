@@ -6,7 +6,7 @@ import io
 import re
 import struct
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
@@ -30,8 +30,12 @@ _TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]+)*(?=$|[@.])")
 
 
 @dataclass(slots=True)
-class _Entry:
+class Entry:
+    """A message. ``lines`` has the line of each keyword, and ``last`` is that of its end."""
+
     line: int
+    last: int = 0
+    lines: dict[str, int] = field(default_factory=dict)
     strings: dict[str, str] = field(default_factory=dict)
     comments: list[str] = field(default_factory=list)
 
@@ -75,32 +79,24 @@ def write_po(corpus: Corpus, stream: TextIO) -> None:
         "X-Generator": f"Fidelign {VERSION}",
     }
     stream.write('msgid ""\nmsgstr ""\n')
-    stream.writelines(f'"{name}: {_escape(value)}\\n"\n' for name, value in header.items())
+    stream.writelines(f'"{name}: {escape(value)}\\n"\n' for name, value in header.items())
     seen = _Seen()
     seen.add("\4")  # the header
     stream.writelines(_message(number, unit, seen) for number, unit in enumerate(corpus.units, 1))
 
 
 def _units(path: Path, left_out: Counter[str]) -> Iterator[Unit]:
-    charset, source, target = _charset(path), "", ""
-    for entry in _entries(path, charset, left_out):
-        try:
-            strings = {name: _unescape(text, charset) for name, text in entry.strings.items()}
-        except UnicodeError:
-            raise InputError(f"{path}, line {entry.line}: an escape names no character") from None
-        forms = [text for name, text in strings.items() if name.startswith("msgstr")]
-        if not forms or "msgid" not in strings:
-            raise InputError(
-                f"{path}, line {entry.line}: this message has no {'msgid' if forms else 'msgstr'}, "
-                "so the file is cut short or damaged"
-            )
-        if not strings["msgid"] and "msgctxt" not in strings:
-            source, target = (_language(forms[0], key) for key in ("X-Source-Language", "Language"))
+    with open_bytes(path) as stream:
+        charset, source, target = declared_charset(stream.read(1 << 16)), "", ""
+    for entry in read_entries(_lines(path, charset), path, left_out):
+        strings, forms = read_strings(entry, path, charset)
+        if is_header(strings):
+            source, target = header_languages(forms[0])
         elif any(forms) and any(c[:2] == "#," and "fuzzy" in c for c in entry.comments):
             left_out["marked fuzzy"] += 1
         else:
             found, notes = _comments(entry.comments)
-            found["context"] = _REPEAT.sub("", strings.get("msgctxt", ""))
+            found["context"] = context_of(strings)
             plural = strings.get("msgid_plural")
             pairs = [(strings["msgid"], forms[0])]
             if plural is not None:  # a language without plurals has one form for both
@@ -113,16 +109,49 @@ def _units(path: Path, left_out: Counter[str]) -> Iterator[Unit]:
                     left_out[LACKING] += 1
 
 
-def _entries(path: Path, charset: str | None, left_out: Counter[str]) -> Iterator[_Entry]:
-    entry, name = _Entry(1), ""
-    for number, line in enumerate(map(str.strip, _lines(path, charset)), 1):
+def read_strings(
+    entry: Entry, path: object, charset: str | None
+) -> tuple[dict[str, str], list[str]]:
+    """The text after each keyword, and the forms of the translation."""
+    try:
+        strings = {name: unescape(text, charset) for name, text in entry.strings.items()}
+    except UnicodeError:
+        raise InputError(f"{path}, line {entry.line}: an escape names no character") from None
+    forms = [text for name, text in strings.items() if name.startswith("msgstr")]
+    if not forms or "msgid" not in strings:
+        raise InputError(
+            f"{path}, line {entry.line}: this message has no {'msgid' if forms else 'msgstr'}, "
+            "so the file is cut short or damaged"
+        )
+    return strings, forms
+
+
+def is_header(strings: dict[str, str]) -> bool:
+    """Whether this is the message that describes the file."""
+    return not strings["msgid"] and "msgctxt" not in strings
+
+
+def header_languages(header: str) -> tuple[str, str]:
+    """The source and the target language. One that is not stated is empty."""
+    return _language(header, "X-Source-Language"), _language(header, "Language")
+
+
+def context_of(strings: dict[str, str]) -> str:
+    """The context, without what the writer adds to a repeat."""
+    return _REPEAT.sub("", strings.get("msgctxt", ""))
+
+
+def read_entries(lines: Iterable[str], path: object, left_out: Counter[str]) -> Iterator[Entry]:
+    """The messages that are not obsolete, with their strings still escaped."""
+    entry, name = Entry(1), ""
+    for number, line in enumerate(map(str.strip, lines), 1):
         if not line:
             continue
         found = None if line[0] == "#" else _LINE.fullmatch(line)
         keyword = found[1] if found else "#"
         if name.startswith("msgstr") and keyword in ("#", "msgctxt", "msgid"):
             yield entry
-            entry, name = _Entry(number), ""
+            entry, name = Entry(number), ""
         if line.startswith("#~"):
             entry.comments.clear()
             if line[2:].split()[:1] == ["msgid"]:
@@ -132,16 +161,16 @@ def _entries(path: Path, charset: str | None, left_out: Counter[str]) -> Iterato
         elif not found or not (keyword or name) or keyword in entry.strings:
             raise InputError(f"{path}, line {number}: {line[:40]!r} does not belong in a PO file")
         else:
-            name = keyword or name
+            if keyword:
+                name, entry.lines[keyword] = keyword, number
+            entry.last = number
             entry.strings[name] = entry.strings.get(name, "") + found[2]
     if entry.strings:
         yield entry
 
 
-def _charset(path: Path) -> str | None:
+def declared_charset(start: bytes) -> str | None:
     """The one that the header declares. A byte-order mark shows that it was saved in another."""
-    with open_bytes(path) as stream:
-        start = stream.read(1 << 16)
     if start.startswith(codecs.BOM_UTF8) or not (found := _CHARSET.search(start)):
         return None
     try:
@@ -156,12 +185,17 @@ def _lines(path: Path, charset: str | None) -> Iterator[str]:
         yield from stream_lines(path)
         return
     with open_bytes(path) as stream:
-        try:
-            yield from io.TextIOWrapper(cast(BinaryIO, stream), charset)
-        except UnicodeError:
-            raise InputError(
-                f"{path} is not in {charset}, as its header says it is. Correct the charset there"
-            ) from None
+        yield from decoded_lines(cast(BinaryIO, stream), path, charset)
+
+
+def decoded_lines(stream: BinaryIO, path: object, charset: str) -> Iterator[str]:
+    """The lines of a file that declares its charset, each with its own line end."""
+    try:
+        yield from io.TextIOWrapper(stream, charset, newline="")
+    except UnicodeError:
+        raise InputError(
+            f"{path} is not in {charset}, as its header says it is. Correct the charset there"
+        ) from None
 
 
 def _language(header: str, key: str) -> str:
@@ -186,7 +220,9 @@ def _comments(comments: list[str]) -> tuple[dict[str, str], tuple[Note, ...]]:
     return found, tuple(notes)
 
 
-def _unescape(text: str, charset: str | None) -> str:
+def unescape(text: str, charset: str | None) -> str:
+    """What a string stands for. An escape may name a byte of the charset."""
+
     def meaning(found: re.Match[str]) -> str:
         if found[2]:
             return _MEANINGS.get(found[2], found[2])
@@ -196,7 +232,8 @@ def _unescape(text: str, charset: str | None) -> str:
     return _ESCAPE.sub(meaning, text) if "\\" in text else text
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
+    """Text as it stands between quotes."""
     text = text.replace("\\", "\\\\").replace('"', '\\"')
     return text if text.isprintable() else text.translate(_ESCAPES)
 
@@ -205,7 +242,7 @@ def _message(number: int, unit: Unit, seen: _Seen) -> str:
     source, target = unit.source.text, unit.target.text
     if (source[:1] == "\n", source[-1:] == "\n") != (target[:1] == "\n", target[-1:] == "\n"):
         source, target = source.strip("\n"), target.strip("\n")  # which msgfmt would refuse
-    source, context, lines = _escape(source), _escape(unit.context), "\n"
+    source, context, lines = escape(source), escape(unit.context), "\n"
     while not seen.add(f"{context}\4{source}"):
         context = f"{context} (repeat {number})".lstrip()
     for text, name, _ in unit.notes:
@@ -223,4 +260,4 @@ def _message(number: int, unit: Unit, seen: _Seen) -> str:
         lines += f"#: {file}:{line[1]}\n" if line else f"#: {file}\n"
     if context:
         lines += f'msgctxt "{context}"\n'
-    return f'{lines}msgid "{source}"\nmsgstr "{_escape(target)}"\n'
+    return f'{lines}msgid "{source}"\nmsgstr "{escape(target)}"\n'

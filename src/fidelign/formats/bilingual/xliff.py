@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from fidelign.core.corpus import Corpus, Note, Segment, Unit
+from fidelign.core.corpus import ABSENT, Corpus, Note, Segment, Unit
 from fidelign.core.markup import Role
 from fidelign.formats.bilingual.details import details, with_details
 from fidelign.formats.bilingual.inline import Inline, custom, identities, weave
@@ -16,7 +16,8 @@ from fidelign.formats.xml import XML, Element, attribute, escape, local_name, st
 _PAIRED = {"bold": "bold", "italic": "italic", "underline": "underlined", "link": "link"}
 _ALONE = {"image": "image", "break": "lb", "pb": "pb"}
 _ROLES: dict[str, Role] = {"open": "open", "close": "close"}
-_DONE = "translated", "final", "signed-off"
+_CODES = "bpt", "bx", "ept", "ex", "ph", "x", "it"
+DONE = "translated", "final", "signed-off"
 
 
 def read_xliff(path: Path) -> Corpus:
@@ -54,9 +55,9 @@ def _units(element: Element, left_out: Counter[str]) -> Iterator[Unit]:
             found["source file" if name == "sourcefile" else name[2:].replace("-", " ")] = text
     notes = tuple(Note(n.text or "", n.get("from")) for n in element.iterchildren("{*}note"))
     sides = [(source, target)]
-    if "seg-source" in parts and target is not None and (targets := _segments(target)):
-        sides = [(mark, targets.get(key)) for key, mark in _segments(parts["seg-source"]).items()]
-    done = target is not None and target.get("state") in _DONE
+    if "seg-source" in parts and target is not None and (targets := seg_marks(target)):
+        sides = [(mark, targets.get(key)) for key, mark in seg_marks(parts["seg-source"]).items()]
+    done = target is not None and target.get("state") in DONE
     for one, other in sides or [(source, target)]:
         numbers: dict[Hashable, int] = {}
         first = _segment(one, numbers, file.get("source-language", ""))
@@ -71,8 +72,16 @@ def _language(side: Element | None) -> str:
     return "" if side is None else side.get(f"{XML}lang", "")
 
 
-def _segments(side: Element) -> dict[str | None, Element]:
+def seg_marks(side: Element) -> dict[str | None, Element]:
+    """The segments of a seg-source or of its target, by their id."""
     return {mark.get("mid"): mark for mark in side.iter("{*}mrk") if mark.get("mtype") == "seg"}
+
+
+def read_source(side: Element) -> tuple[Segment, list[Element]]:
+    """A source's text and tags, and the element that each tag came from."""
+    inline = Inline({})
+    origins = _read_inline(side, inline)
+    return Segment(inline.text, tuple(inline.tags)), origins
 
 
 def _segment(side: Element | None, numbers: dict[Hashable, int], language: str) -> Segment:
@@ -82,14 +91,15 @@ def _segment(side: Element | None, numbers: dict[Hashable, int], language: str) 
     return Segment(inline.text, tuple(inline.tags), language=language)
 
 
-def _read_inline(parent: Element, inline: Inline) -> None:
+def _read_inline(parent: Element, inline: Inline) -> list[Element]:
     inline.text += parent.text or ""
+    origins = []
     for child in parent:
         name, key, kind = local_name(child.tag), child.get("id"), child.get("ctype", "")
         link, code = child.get("rid") or key, "".join(child.itertext())
         if name == "g":
             inline.add("open", key, kind, "", child)
-            _read_inline(child, inline)
+            origins += [child, *_read_inline(child, inline), child]
             inline.close(child, "")
         elif name in ("bpt", "bx"):
             inline.add("open", key, kind, code, link)
@@ -98,8 +108,10 @@ def _read_inline(parent: Element, inline: Inline) -> None:
         elif name in ("ph", "x", "it"):
             inline.add(_ROLES.get(child.get("pos", ""), "alone"), key, kind, code)
         elif child.get("mtype") != "x-sdl-deleted":
-            _read_inline(child, inline)
+            origins += _read_inline(child, inline)
+        origins += [child] * (name in _CODES)
         inline.text += child.tail or ""
+    return origins
 
 
 def _unit_xml(number: int, unit: Unit) -> str:
@@ -109,8 +121,9 @@ def _unit_xml(number: int, unit: Unit) -> str:
     xml = (
         f'      <trans-unit id="{number}"{name} xml:space="preserve">\n'
         f"        <source>{_segment_xml(unit.source)}</source>\n"
-        f'        <target state="translated">{_segment_xml(unit.target)}</target>\n'
     )
+    if unit.target is not ABSENT:
+        xml += f'        <target state="translated">{_segment_xml(unit.target)}</target>\n'
     if found:
         contexts = "".join(
             f'<context context-type="x-{key.replace(" ", "-")}">{escape(value)}</context>'

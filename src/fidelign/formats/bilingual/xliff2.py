@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from fidelign.core.corpus import Corpus, Note, Segment, Unit
+from fidelign.core.corpus import ABSENT, Corpus, Note, Segment, Unit
 from fidelign.core.errors import InputError
 from fidelign.formats.bilingual.details import details, with_details
 from fidelign.formats.bilingual.inline import OWN_PREFIX, Inline, custom, identities, weave
@@ -30,9 +30,7 @@ def read_xliff2(path: Path) -> Corpus:
 
     def units() -> Iterator[Unit]:
         for element in stream_xml(path, "unit"):
-            for point in element.iter("{*}cp"):
-                if not _CODE_POINT.fullmatch(point.get("hex", "")):
-                    raise InputError(f"{path}, line {point.sourceline}: cp names no character")
+            check_code_points(element, path)
             yield from _units(element, left_out)
 
     return Corpus(units(), left_out=left_out)
@@ -53,6 +51,26 @@ def write_xliff2(corpus: Corpus, stream: TextIO) -> None:
     stream.write("</xliff>\n")
 
 
+def check_code_points(unit: Element, path: object) -> None:
+    """Refuse a cp element that names no character."""
+    for point in unit.iter("{*}cp"):
+        if not _CODE_POINT.fullmatch(point.get("hex", "")):
+            raise InputError(f"{path}, line {point.sourceline}: cp names no character")
+
+
+def original_data(unit: Element) -> dict[str | None, str]:
+    """The codes that a unit's tags refer to, by their id."""
+    found = unit.iterfind("{*}originalData/{*}data")
+    return {data.get("id"): _segment(data, {}, {}, "").text for data in found}
+
+
+def read_source(side: Element, codes: dict[str | None, str]) -> tuple[Segment, list[Element]]:
+    """A source's text and tags, and the element that each tag came from."""
+    inline = Inline({})
+    origins = _read_inline(side, inline, codes)
+    return Segment(inline.text, tuple(inline.tags)), origins
+
+
 def _units(element: Element, left_out: Counter[str]) -> Iterator[Unit]:
     root, file = element.getroottree().getroot(), next(element.iterancestors("{*}file"), element)
     found, notes = {"source file": original_of(file), "context": element.get("name", "")}, []
@@ -62,9 +80,7 @@ def _units(element: Element, left_out: Counter[str]) -> Iterator[Unit]:
             found[category.removeprefix(OWN_PREFIX).replace("-", " ")] = note.text or ""
         else:
             notes.append(Note(note.text or "", category))
-    codes = {}
-    for data in element.iterfind("{*}originalData/{*}data"):
-        codes[data.get("id")] = _segment(data, {}, {}, "").text
+    codes = original_data(element)
     for segment in element.iterchildren("{*}segment"):
         numbers: dict[Hashable, int] = {}
         source = _segment(segment.find("{*}source"), numbers, codes, root.get("srcLang", ""))
@@ -85,12 +101,14 @@ def _segment(
     return Segment(inline.text, tuple(inline.tags), language=language)
 
 
-def _read_inline(parent: Element, inline: Inline, codes: dict[str | None, str]) -> None:
+def _read_inline(parent: Element, inline: Inline, codes: dict[str | None, str]) -> list[Element]:
     inline.text += parent.text or ""
+    origins = []
     for child in parent:
         name, key = local_name(child.tag), child.get("id")
         kind = child.get("subType") or child.get("type", "")
         code = codes.get(child.get("dataRef") or child.get("dataRefStart", ""), "")
+        origins += [child] * (name in ("ph", "ec", "pc", "sc"))
         if name == "cp":
             inline.text += chr(int(child.get("hex", ""), 16))
         elif name == "ph":
@@ -100,10 +118,12 @@ def _read_inline(parent: Element, inline: Inline, codes: dict[str | None, str]) 
         else:
             if name in ("pc", "sc"):
                 inline.add("open", key, kind, code, key)
-            _read_inline(child, inline, codes)
+            origins += _read_inline(child, inline, codes)
             if name == "pc":
+                origins.append(child)
                 inline.close(key, codes.get(child.get("dataRefEnd", ""), ""))
         inline.text += child.tail or ""
+    return origins
 
 
 def _unit_xml(number: int, unit: Unit) -> str:
@@ -123,9 +143,12 @@ def _unit_xml(number: int, unit: Unit) -> str:
     if codes:
         data = "".join(f'<data id="d{n}">{_escape(code)}</data>' for code, n in codes.items())
         xml += f"      <originalData>{data}</originalData>\n"
+    state, target = ' state="translated"', f"        <target>{target}</target>\n"
+    if unit.target is ABSENT:
+        state = target = ""
     return (
-        f'{xml}      <segment state="translated">\n        <source>{source}</source>\n'
-        f"        <target>{target}</target>\n      </segment>\n    </unit>\n"
+        f"{xml}      <segment{state}>\n        <source>{source}</source>\n"
+        f"{target}      </segment>\n    </unit>\n"
     )
 
 

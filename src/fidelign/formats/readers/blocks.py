@@ -1,6 +1,7 @@
 """Collecting a document's blocks as a reader walks through it."""
 
 import re
+from typing import Any
 
 from fidelign.core.content import Block, Kind
 from fidelign.core.markup import Role, Tag, Tags
@@ -15,11 +16,14 @@ class Blocks:
     """Give it text and tags in order, and call ``end`` after each block.
 
     White space is collapsed, and soft hyphens and control characters are dropped. Formatting that
-    is open at the end of a block goes on in the next.
+    is open at the end of a block goes on in the next. ``origins`` has, for each block that is
+    found, what each of its tags came from, by the tag's number.
     """
 
     def __init__(self) -> None:
         self.found: list[Block] = []
+        self.origins: list[dict[int, Any]] = []
+        self._origins: dict[int, Any] = {}
         self._pieces: list[str] = []
         self._events: list[tuple[int, Role, int, str, str]] = []  # each after so many pieces
         self._open: list[tuple[int, str, str, str]] = []
@@ -36,9 +40,10 @@ class Blocks:
         """Whether the block has more than white space so far."""
         return self._has_text
 
-    def open(self, kind: str, opening: str = "", closing: str = "") -> None:
+    def open(self, kind: str, opening: str = "", closing: str = "", origin: object = None) -> None:
         """Start some formatting. ``Tag`` lists the kinds."""
         self._count += 1
+        self._origins[self._count] = origin
         self._open.append((self._count, kind, opening, closing))
         self._events.append((len(self._pieces), "open", self._count, kind, opening))
 
@@ -50,9 +55,10 @@ class Blocks:
         else:
             self._events.append((len(self._pieces), "close", number, kind, closing))
 
-    def alone(self, kind: str, code: str = "") -> None:
+    def alone(self, kind: str, code: str = "", origin: object = None) -> None:
         """A tag that holds no text, such as an image or a footnote's mark."""
         self._count += 1
+        self._origins[self._count] = origin
         self._events.append((len(self._pieces), "alone", self._count, kind, code))
 
     def end(
@@ -67,9 +73,11 @@ class Blocks:
         text, tags = self._joined() if self._has_text else ("", ())
         if text:
             self.found.append(Block(text, kind, place, tags, times))
+            self.origins.append(self._origins)
+        origins, self._origins = self._origins, {}
         self._pieces, self._events, self._count, self._has_text = [], [], 0, False
-        for _, *formatting in still_open:
-            self.open(*formatting)
+        for number, formatting, opening, closing in still_open:
+            self.open(formatting, opening, closing, origins[number])
 
     def _joined(self) -> tuple[str, Tags]:
         parts, tags, done, length = [""], [], 0, 0
@@ -82,6 +90,11 @@ class Blocks:
         return text, tuple(
             tag._replace(at=len(text)) if tag.at > len(text) else tag for tag in tags
         )
+
+
+def visible(text: str) -> str:
+    """The characters that a block keeps of a text, but for its white space."""
+    return _INVISIBLE.sub("", "".join(text.split()))
 
 
 def _tidy(text: str, before: str) -> str:

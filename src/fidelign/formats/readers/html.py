@@ -3,6 +3,8 @@
 import html
 import re
 from collections.abc import Callable, Container
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -15,10 +17,10 @@ from fidelign.formats.readers.navigation import find_navigation
 
 DEEPEST = 2048  # elements inside each other: libxml2's limit
 
-_UNSEEN = (
+UNSEEN = (  # noqa: SIM905
     "title xml script style noscript template svg iframe object video audio select textarea "
     "rt rp annotation"
-)
+).split()
 _KINDS: dict[object, Kind | None] = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), "heading"),
     **dict.fromkeys(("li", "dt", "dd"), "item"),
@@ -57,6 +59,26 @@ _NOTE_MARK = re.compile(r"\s*[\[(]?(?:\d{1,4}|[a-z]|[*†‡§]{1,3})[\])]?\.?\s
 _SIGN = re.compile(r"\s*[¶#§🔗↩↑^\uf0c1]\ufe0e?\s*")  # a heading's permalink, or a note's way back
 
 
+Border = tuple[str, etree._Element]  # an element's "start" or "end"
+
+
+class Origin(NamedTuple):
+    """The borders that a block lies between, and the element of each of its tags, by number."""
+
+    after: Border
+    before: Border
+    elements: dict[int, etree._Element]
+
+
+@dataclass
+class Trace:
+    """What a walk saw: each block's origin, what was hidden or passed over, and notes' marks."""
+
+    origins: list[Origin] = field(default_factory=list)
+    left_out: list[etree._Element] = field(default_factory=list)
+    marks: list[etree._Element] = field(default_factory=list)
+
+
 def parse_html(data: bytes, name: str, charset: str | None = None) -> etree._Element:
     """A page's tree. ``charset`` is what its server said."""
     return parse_markup(decode(data, name, charset), name)
@@ -69,36 +91,57 @@ def parse_markup(text: str, name: str) -> etree._Element:
     )
     # The parser would stop at an early end tag, and a browser does not.
     text = re.sub(r"</(?:body|html|BODY|HTML)\s*>", "", text)
-    text = _CDATA.sub(lambda found: html.escape(found[1]) if found[2] else found[0], text)
+    text = without_sections(text)
     root = etree.fromstring(text.encode(errors="replace") + b"<p>", parser)
     if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
         raise InputError(f"{name} has elements nested more than {DEEPEST:,} deep")
     return root
 
 
+def without_sections(text: str) -> str:
+    """XHTML's CDATA sections as the plain text that they stand for."""
+    return _CDATA.sub(lambda found: html.escape(found[1]) if found[2] else found[0], text)
+
+
 def read_html(data: bytes, name: str, charset: str | None = None) -> Content:
     """A page's text without its navigation, unless it has nothing else."""
     root = parse_html(data, name, charset)
     links = language_links(root)
-    language = (root.get("lang") or root.get("xml:lang") or "").strip() or None
-    etree.strip_elements(root, *_UNSEEN.split(), with_tail=False)
+    return Content(page_blocks(root), stated_language(root), links)
+
+
+def stated_language(root: etree._Element) -> str | None:
+    """The one that the page declares."""
+    return (root.get("lang") or root.get("xml:lang") or "").strip() or None
+
+
+def page_blocks(root: etree._Element, trace: Trace | None = None) -> list[Block]:
+    """A page's blocks. What is ``UNSEEN`` is taken out of the tree."""
+    etree.strip_elements(root, *UNSEEN, with_tail=False)
     # Not from the body: where no tag opens it, the parser leaves HTML5's elements in the head.
-    blocks = find_blocks(root, find_navigation(root)) or find_blocks(root)
-    return Content(blocks, language, links)
+    return find_blocks(root, find_navigation(root), trace=trace) or find_blocks(root, trace=trace)
 
 
 def find_blocks(
     body: etree._Element,
     passed_over: Container[etree._Element] = (),
     line_of: Callable[[etree._Element], object] = lambda element: element.sourceline,
+    trace: Trace | None = None,
 ) -> list[Block]:
-    """The blocks below an element."""
-    blocks, line = Blocks(), object()
+    """The blocks below an element. A ``trace`` is filled with where they came from."""
+    blocks, line = Blocks(), line_of(body) or 1
+    left_out, marks, origins = list[etree._Element](), list[etree._Element](), list[Origin]()
+    after: Border = "start", body
     kinds: list[Kind] = ["paragraph"]
     entered: list[Callable[[], object] | None] = []  # what each open element does when it ends
 
     def end_block() -> None:
+        nonlocal after
         blocks.end(kinds[-1], f"line {line}")
+        if trace:
+            if len(blocks.found) > len(origins):
+                origins.append(Origin(after, (event, element), blocks.origins[-1]))
+            after = event, element
 
     def leave_block() -> None:
         end_block()
@@ -109,13 +152,16 @@ def find_blocks(
         if event == "end":
             if leave := entered.pop():
                 leave()
-            blocks.add(element.tail)
+            if entered:
+                blocks.add(element.tail)
             continue
         tag, leave = element.tag, None
         if tag in _KINDS:
             end_block()
             line = line_of(element) or line
-        if element in passed_over or _is_hidden(element) or _is_mark(element, blocks, kinds[-1]):
+        is_left_out = element is not body and (element in passed_over or _is_hidden(element))
+        if is_left_out or _is_mark(element, blocks, kinds[-1]):
+            (left_out if is_left_out else marks).append(element)
             walk.skip_subtree()
             entered.append(None)
             continue
@@ -128,16 +174,18 @@ def find_blocks(
                 end_block()
                 line = line_of(element) or line
             elif blocks.has_text():
-                blocks.alone("break", "<br/>")
+                blocks.alone("break", "<br/>", element)
                 blocks.add(" ")
         elif tag == "img":
-            blocks.alone("image", _opening(element, "/>"))
+            blocks.alone("image", _opening(element, "/>"), element)
         elif (kind := _formatting(element)) and kind != kinds[-1]:  # code in code
-            blocks.open(kind, _opening(element), f"</{tag!s}>")
+            blocks.open(kind, _opening(element), f"</{tag!s}>", element)
             leave = blocks.close
         entered.append(leave)
         blocks.add(element.text)
     end_block()
+    if trace:
+        trace.origins, trace.left_out, trace.marks = origins, left_out, marks
     return blocks.found
 
 
@@ -189,7 +237,7 @@ def _is_mark(element: etree._Element, blocks: Blocks, kind: Kind) -> bool:
     ):
         return False
     if blocks.has_text():
-        blocks.alone("footnote", f"{_opening(link)}{html.escape(text)}</a>")
+        blocks.alone("footnote", f"{_opening(link)}{html.escape(text)}</a>", element)
     return True
 
 
