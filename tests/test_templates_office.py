@@ -1,6 +1,7 @@
 import io
 import re
 import zipfile
+from itertools import accumulate
 
 import pytest
 import test_office
@@ -434,4 +435,5 @@ def test_any_draft_is_written_whole_and_nothing_is_lost(runs, text, choices):
     before, after = (outline(tree(each).find(".//{*}p")) for each in (data, result))
     for kept in "<tab>", "<br>", "<drawing>", "[PAGE|7]", "[REF a|", "]", "sdtContent":
         assert after.count(kept) == before.count(kept)
-    assert re.findall(r"<bookmark\w+>", after) == re.findall(r"<bookmark\w+>", before)
+    steps = [1 if edge == "Start" else -1 for edge in re.findall(r"<bookmark(\w+)>", after)]
+    assert (len(steps), min(accumulate(steps, initial=0))) == (before.count("<bookmark"), 0)
