@@ -6,7 +6,8 @@ from unicodedata import bidirectional
 
 ScriptClass = Literal["western", "asian", "complex"]
 
-_RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "iw", "ks", "ps", "sd", "syr", "ug", "ur", "yi"}
+_RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "iw", "ks", "prs", "ps", "sd", "syr"}
+_RIGHT_TO_LEFT |= {"ug", "ur", "yi"}
 _RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "hebr", "nkoo", "syrc", "thaa"}
 _ASIAN = {"ja", "ko", "yue", "zh"}
 _COMPLEX = {"as", "bn", "bo", "dz", "gu", "hi", "km", "kn", "lo", "ml", "mr", "my", "ne", "or"}
