@@ -103,10 +103,13 @@ def alike(pairs: list[tuple[str, str]]) -> list[list[str]]:
 
 
 def meaning(element: etree._Element) -> tuple:
-    """All of a TMX element but its comments, its indentation and the order of its kinds."""
+    """All of a TMX element but its comments, indentation, and order of kinds and languages."""
     if element.tag == "seg":
         return (etree.tostring(element, method="c14n", with_comments=False),)
-    children = sorted(element.iterchildren("*"), key=lambda child: child.tag)
+    children = sorted(
+        element.iterchildren("*"),
+        key=lambda child: (child.tag, child.get(LANG, "") if child.tag == "tuv" else ""),
+    )
     text = element.text if element.tag in ("note", "prop") else None
     return element.tag, dict(element.attrib), text, [meaning(child) for child in children]
 
@@ -123,10 +126,14 @@ def check_sample(path: Path, work: Path, validators: Validators) -> Iterator[str
             if pairs and alike(pairs_in(output, languages)) != alike(pairs):
                 yield f"{format} does not read back"
     if path.suffix == ".tmx":
-        (output,) = fidelign.convert(path, work / "whole.tmx").files
-        yield from validators.faults(output, "tmx")
-        if meaning(etree.parse(output).getroot()) != meaning(etree.parse(path).getroot()):
-            yield "TMX to TMX lost something"
+        fidelign.convert(path, work / "convert.tmx")
+        with fidelign.Memory(work / f"{path.stem}.memory") as memory:
+            memory.add(path)
+            memory.export(work / "memory.tmx")
+        for output in work / "convert.tmx", work / "memory.tmx":
+            yield from validators.faults(output, "tmx")
+            if meaning(etree.parse(output).getroot()) != meaning(etree.parse(path).getroot()):
+                yield f"TMX to TMX by {output.stem} lost something"
 
 
 def tangled(chance: random.Random) -> Segment:

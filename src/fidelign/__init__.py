@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from fidelign.core.alignment import Bead as Bead
     from fidelign.core.corpus import SentencePair as SentencePair
     from fidelign.core.document import Document as Document
+    from fidelign.core.markup import Tag as Tag
+    from fidelign.core.matches import Match as Match
+    from fidelign.core.matches import Occurrence as Occurrence
     from fidelign.core.pairs import DocumentPair as DocumentPair
     from fidelign.core.pairs import Leftover as Leftover
     from fidelign.core.report import LearningCurves as LearningCurves
@@ -35,11 +38,13 @@ if TYPE_CHECKING:
     from fidelign.jobs.convert import Conversion as Conversion
     from fidelign.jobs.convert import convert as convert
     from fidelign.jobs.crawl import crawl as crawl
+    from fidelign.jobs.drafts import Pretranslation as Pretranslation
     from fidelign.jobs.evaluate import evaluate as evaluate
     from fidelign.jobs.filter import FilteredCorpus as FilteredCorpus
     from fidelign.jobs.filter import filter as filter
     from fidelign.jobs.lexicon import Glossary as Glossary
     from fidelign.jobs.lexicon import lexicon as lexicon
+    from fidelign.jobs.memory import Memory as Memory
     from fidelign.jobs.pair import Pairing as Pairing
     from fidelign.jobs.pair import pair as pair
     from fidelign.jobs.stats import CorpusStats as CorpusStats
@@ -50,6 +55,9 @@ if TYPE_CHECKING:
     from fidelign.jobs.words import LinkedCorpus as LinkedCorpus
     from fidelign.jobs.words import LinkedPair as LinkedPair
     from fidelign.jobs.words import words as words
+    from fidelign.memory.analysis import Analysis as Analysis
+    from fidelign.memory.contents import Addition as Addition
+    from fidelign.memory.summary import MemoryInfo as MemoryInfo
     from fidelign.metrics.analyses import TranslationScores as TranslationScores
     from fidelign.metrics.beads import BeadScores as BeadScores
     from fidelign.metrics.correlation import Correlations as Correlations
@@ -61,8 +69,10 @@ if TYPE_CHECKING:
 __version__ = VERSION
 
 _HOMES = {
+    "Addition": "memory.contents",
     "AlignedCorpus": "jobs.aligned",
     "Alignment": "core.alignment",
+    "Analysis": "memory.analysis",
     "Attested": "core.terms",
     "Bead": "core.alignment",
     "BeadScores": "metrics.beads",
@@ -73,19 +83,25 @@ _HOMES = {
     "CrawlReport": "crawling.report",
     "Document": "core.document",
     "DocumentPair": "core.pairs",
+    "FilteredCorpus": "jobs.filter",
     "Glossary": "jobs.lexicon",
     "GlossaryEntry": "core.terms",
     "LanguageModel": "ngrams.model",
+    "LearningCurves": "core.report",
     "Leftover": "core.pairs",
-    "Pairing": "jobs.pair",
-    "FilteredCorpus": "jobs.filter",
     "LinkScores": "metrics.links",
     "LinkedCorpus": "jobs.words",
     "LinkedPair": "jobs.words",
-    "LearningCurves": "core.report",
     "Marks": "core.translation",
+    "Match": "core.matches",
+    "Memory": "jobs.memory",
+    "MemoryInfo": "memory.summary",
+    "Occurrence": "core.matches",
     "PairScore": "core.translation",
+    "Pairing": "jobs.pair",
+    "Pretranslation": "jobs.drafts",
     "SentencePair": "core.corpus",
+    "Tag": "core.markup",
     "TextScores": "ngrams.model",
     "TrainingReport": "core.report",
     "Translation": "core.translation",
@@ -96,8 +112,8 @@ _HOMES = {
     "convert": "jobs.convert",
     "crawl": "jobs.crawl",
     "evaluate": "jobs.evaluate",
-    "lexicon": "jobs.lexicon",
     "filter": "jobs.filter",
+    "lexicon": "jobs.lexicon",
     "pair": "jobs.pair",
     "score": "jobs.translate",
     "stats": "jobs.stats",

@@ -12,6 +12,7 @@ from fidelign.cli import (  # noqa: F401 - each registers its commands
     filter,
     glossary,
     lm,
+    memory,
     neural,
     stats,
     words,

@@ -64,12 +64,19 @@ def convert(
         read = replace(read, languages=langs)  # the files are named as asked
     elif not read.languages and needs_languages(format):
         read = _with_languages(read)
-    result = Conversion(output_paths(path, format, read.languages), read.languages, {})
-    check_writable(result.files, paths)
+    return write_counted(read, format, path, paths)
+
+
+def write_counted(
+    corpus: Corpus, format: str, output: Path | None, inputs: list[Path]
+) -> Conversion:
+    """Write a corpus, but never over one of the ``inputs``."""
+    result = Conversion(output_paths(output, format, corpus.languages), corpus.languages, {})
+    check_writable(result.files, inputs)
     with Outputs() as outputs:
-        counted = replace(read, units=_counted(read.units, result), plain=None)
-        write_corpus(counted, format, path, outputs)
-    result.left_out.update(read.left_out)
+        counted = replace(corpus, units=_counted(corpus.units, result), plain=None)
+        write_corpus(counted, format, output, outputs)
+    result.left_out.update(corpus.left_out)
     return result
 
 

@@ -68,6 +68,22 @@ def are_variants(tags: tuple[str, str] | None) -> bool:
     return tags is not None and base(tags[0]) == base(tags[1])
 
 
+def is_reversed(given: tuple[str, str], own: tuple[str, str]) -> bool | None:
+    """Whether two pairs of tags face opposite ways. None if they are not the same languages.
+
+    >>> [is_reversed(given, ("en-US", "fr")) for given in (("en", "FR"), ("fr", "en"))]
+    [False, True]
+    """
+    for plain in (
+        lambda tag: tag.lower().replace("_", "-"),
+        lambda tag: _CODES.get(base(tag), base(tag)),
+    ):
+        ours, theirs = list(map(plain, own)), list(map(plain, given))
+        if ours in (theirs, theirs[::-1]):
+            return ours != theirs
+    return None
+
+
 def language_called(word: str) -> str | None:
     """The tag for a language's name or code.
 

@@ -36,6 +36,15 @@ def tokenise(text: str) -> list[str]:
     return [word for start, end in word_spans(text) for word in text[start:end].split()]
 
 
+def token_spans(text: str) -> list[tuple[int, int]]:
+    """The first character and the end of each token."""
+    spans, end = [], 0
+    for token in tokenise(text):
+        start = text.index(token, end)
+        spans.append((start, end := start + len(token)))
+    return spans
+
+
 def has_spaces(token: str) -> bool:
     """Whether its script puts spaces between words."""
     return token.isascii() or not _UNSPACED.search(token)

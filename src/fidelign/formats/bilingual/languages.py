@@ -7,6 +7,7 @@ from itertools import chain, combinations, islice, product
 
 from fidelign.core.corpus import ABSENT, Corpus, Languages, Unit
 from fidelign.core.errors import InputError
+from fidelign.core.progress import log
 from fidelign.text.codes import base
 
 HEAD = 2000  # units that are read at once, to show the languages and most faults
@@ -43,11 +44,19 @@ def match_languages(name: object, wanted: Languages, tags: Sequence[str]) -> Lan
 
 
 def select(
-    read: Callable[[], Corpus], name: object, wanted: Languages | None, intact: bool = False
+    read: Callable[[], Corpus],
+    name: object,
+    wanted: Languages | None,
+    intact: bool = False,
+    lossless: bool = False,
+    preferred: Languages | None = None,
 ) -> Corpus:
     """The units that have both languages, from a reader that gives each segment's language.
 
     A unit with several translations comes once for each, unless it is to stay ``intact``.
+    If it is to be ``lossless``, a unit that lacks a language comes too, with all its segments
+    among the others. Of more than two languages, the ``preferred`` are taken if none are
+    ``wanted``, and failing that a lossless reading takes the source and its usual partner.
     """
     corpus = read()
     units = iter(corpus.units)
@@ -58,6 +67,8 @@ def select(
         tags = _tags(read().units)
     if not tags:
         return replace(corpus, units=(), languages=wanted)
+    if len(tags) > 2 and not wanted:
+        wanted = preferred or (_main_pair(corpus, head, tags, name) if lossless else None)
     if wanted:
         source, target = match_languages(name, wanted, list(tags.values()))
     elif len(tags) > 2:
@@ -67,12 +78,31 @@ def select(
         declared = standard(dict(corpus.header.attributes).get("srclang", "*"))
         if _likeness(declared, target) > _likeness(declared, source):
             source, target = target, source
-    turned = _turn(chain(head, units), standard(source), standard(target), corpus.left_out, intact)
+    left_out = None if lossless else corpus.left_out
+    turned = _turn(chain(head, units), standard(source), standard(target), left_out, intact)
     source, target = (
         tag.replace("_", "-") or given
         for tag, given in zip((source, target), wanted or ("", ""), strict=True)
     )
     return replace(corpus, units=turned, languages=(source, target) if source and target else None)
+
+
+def _main_pair(corpus: Corpus, head: list[Unit], tags: dict[str, str], name: object) -> Languages:
+    declared = standard(dict(corpus.header.attributes).get("srclang", "*"))
+    source = max(tags, key=lambda tag: _likeness(declared, tag))
+    partners = Counter(dict.fromkeys(tags, 0))
+    for unit in head:
+        own = [standard(segment.language) for segment in (unit.source, unit.target, *unit.others)]
+        partners.update(own if source in own else ())
+    target = max(
+        (tag for tag in tags if tag != source),
+        key=lambda tag: (base(tag) != base(source), partners[tag]),
+    )
+    log.warning(
+        f"{name} has {_listed(tags.values())}. All are kept, and {tags[source]} and {tags[target]} "
+        "can be searched. Choose two others with --langs"
+    )
+    return source, target
 
 
 def _tags(units: Iterable[Unit]) -> dict[str, str]:
@@ -91,7 +121,7 @@ def _tags(units: Iterable[Unit]) -> dict[str, str]:
 
 
 def _turn(
-    units: Iterable[Unit], source: str, target: str, left_out: Counter[str], intact: bool
+    units: Iterable[Unit], source: str, target: str, left_out: Counter[str] | None, intact: bool
 ) -> Iterator[Unit]:
     straight: set[Languages] = set()  # spellings of the two tags that need no turning
     for unit in units:
@@ -103,7 +133,9 @@ def _turn(
         sources = [n for n, tag in enumerate(tags) if tag == source]
         targets = [n for n, tag in enumerate(tags) if tag == target]
         pairs = list(combinations(sources, 2) if source == target else product(sources, targets))
-        if not pairs:
+        if not pairs and left_out is None:
+            yield unit._replace(source=ABSENT, target=ABSENT, others=segments)
+        elif not pairs and left_out is not None:
             left_out[LACKING] += 1
         elif pairs[0] == (0, 1):
             straight.add((unit.source.language, unit.target.language))

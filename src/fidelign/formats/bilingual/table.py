@@ -65,7 +65,12 @@ def is_bilingual(path: Path) -> bool:
 
 
 def read_corpus(
-    paths: Sequence[Path], languages: Languages | None = None, intact: bool = False
+    paths: Sequence[Path],
+    languages: Languages | None = None,
+    intact: bool = False,
+    *,
+    lossless: bool = False,
+    preferred: Languages | None = None,
 ) -> Corpus:
     """One bilingual file, which is TSV unless its name says otherwise, or two parallel files.
 
@@ -74,6 +79,7 @@ def read_corpus(
 
     With ``intact``, a TMX unit stays one unit however many translations it has. If no
     ``languages`` are given either, every unit comes as it stands, with the side it lacks ABSENT.
+    For ``lossless`` and ``preferred``, see ``select``.
     """
     if len(paths) not in (1, 2):
         raise OptionError(f"a corpus is one file or two line-parallel files, not {len(paths)}")
@@ -85,7 +91,7 @@ def read_corpus(
     if len(paths) == 2:
         corpus = read_parallel(paths[0], paths[1], languages)
     else:
-        corpus = _read(paths[0], languages, intact)
+        corpus = _read(paths[0], languages, intact, lossless, preferred)
     if corpus.plain is None:
         return replace(corpus, units=_watched(corpus.units, corpus, paths[0]))
     plain = Corpus.of_pairs(_watched(corpus.plain, corpus, paths[0]), corpus.languages)
@@ -138,7 +144,13 @@ def _function(verb: str, format: str) -> Any:
     return getattr(import_module(f"{__package__}.{format}"), f"{verb}_{format}")
 
 
-def _read(path: Path, languages: Languages | None, intact: bool) -> Corpus:
+def _read(
+    path: Path,
+    languages: Languages | None,
+    intact: bool,
+    lossless: bool,
+    preferred: Languages | None,
+) -> Corpus:
     format = corpus_format(path)
     read: Callable[..., Corpus] = _function("read", format)
     intact = intact and format == "tmx"
@@ -146,7 +158,9 @@ def _read(path: Path, languages: Languages | None, intact: bool) -> Corpus:
         return read(path, languages)
     if intact and not languages:
         return read(path)
-    return select(lambda: read(path), path, languages, intact)
+    return select(
+        lambda: read(path), path, languages, intact, lossless and format == "tmx", preferred
+    )
 
 
 def corpus_format(path: Path) -> str:

@@ -1,0 +1,89 @@
+"""Align a manual, pretranslate its source, and count the paragraphs that come back right."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from lxml import html
+
+from benchmarks import manuals
+from benchmarks.measure import FIDELIGN, Result, Task, is_installed, measure
+
+Paragraph = tuple[str, frozenset[tuple[str, str]]]  # its text, and each look with its words
+_LOOKS = {"b": "strong", "i": "em", "tt": "code", "kbd": "code"}
+_LOOKS |= {name: name for name in ("strong", "em", "code", "a", "sup", "sub", "u")}
+_BLOCKS = "p | //li | //dt | //dd | //td | //th | //h1 | //h2 | //h3 | //h4 | //h5 | //div"
+_WRITERS = {"docx": "docx", "odt": "odt", "md": "gfm-raw_html"}
+_SCRIPT = """
+import sys, pathlib, fidelign
+memory, pages, out = fidelign.Memory(sys.argv[1]), *map(pathlib.Path, sys.argv[2:])
+for page in pages.iterdir():
+    memory.pretranslate(page, out / page.name)
+"""
+
+
+def manuals_back(data: Path, work: Path) -> Iterator[Task]:
+    """Other formats than HTML are made with pandoc, which also reads the results."""
+    handbook = [sorted(manuals.handbook(data, each).glob("*.html")) for each in ("en-US", "de-DE")]
+    books = {
+        "maint-guide fr": ("fr", [manuals.maint_guide(data, each) for each in ("en", "fr")]),
+        "handbook de": ("de", handbook),
+    }
+    for name, (language, pages) in books.items():
+        results = []
+        for format in ["html", *_WRITERS] if is_installed("pandoc") else ["html"]:
+            results.append(_round_trip(pages, language, format, work / f"{language}-{format}"))
+        yield name, results
+
+
+def _round_trip(pages: list[list[Path]], language: str, format: str, work: Path) -> Result:
+    shutil.rmtree(work, ignore_errors=True)
+    source, target, out = folders = work / "source", work / "target", work / "out"
+    for folder, own in zip(folders, [*pages, []], strict=True):
+        folder.mkdir(parents=True)
+        for number, page in enumerate(own):
+            if format == "html":
+                shutil.copy(page, folder / f"{number}.html")
+            else:
+                measure("pandoc", page, "-t", _WRITERS[format], "-o", folder / f"{number}.{format}")
+    measure(*FIDELIGN, "align", source, target, "--langs", "en", language, "-o", work / "a.tmx")
+    measure(*FIDELIGN, "memory", "add", work / "memory", work / "a.tmx")
+    cost = measure(sys.executable, "-c", _SCRIPT, work / "memory", source, out)
+    judged = [
+        each for page in source.iterdir() for each in judge(*(f / page.name for f in folders))
+    ]
+    right, text = (
+        sum(got[:n] == wanted[:n] for _, wanted, got in judged) / len(judged) for n in (2, 1)
+    )
+    quality = f"{right:.1%} of {len(judged):,} paragraphs, and {text:.1%} by text alone"
+    return Result(f"fidelign, {format}", quality, cost)
+
+
+def judge(*pages: Path) -> list[tuple[Paragraph, Paragraph, Paragraph]]:
+    """Source, translation and result, where the first two have one structure and differ."""
+    source, target, result = map(_paragraphs, pages)
+    if len(source) != len(target):
+        return []
+    result = result if len(result) == len(source) else [("", frozenset())] * len(source)
+    return [each for each in zip(source, target, result, strict=True) if each[0][0] != each[1][0]]
+
+
+def _paragraphs(page: Path) -> list[Paragraph]:
+    if page.suffix != ".html":
+        reader = _WRITERS[page.suffix[1:]].partition("-")[0]
+        read = page.parent.with_name(f"{page.parent.name}.html")
+        measure("pandoc", page, "-f", reader, "-s", "--metadata", "title=-", "-o", read)
+        page = read
+    found = []
+    for block in html.parse(page).xpath(f"//{_BLOCKS}"):
+        if not block.xpath(f".//{_BLOCKS.replace('| //', '| .//')} | .//pre | ancestor::pre"):
+            looks = ((_LOOKS[each.tag], _text(each)) for each in block.iter(*_LOOKS))
+            found += [(_text(block), frozenset(each for each in looks if each[1]))] * bool(
+                _text(block)
+            )
+    return found
+
+
+def _text(element: html.HtmlElement) -> str:
+    return " ".join(element.text_content().replace("\u200b", "").split())

@@ -1,0 +1,44 @@
+"""What translates a stretch of a unit's source, by word links learnt from the memory itself."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from fidelign.core.compilation import announce_compilation
+from fidelign.core.matches import Span
+from fidelign.core.threads import thread_pool
+from fidelign.lexical.corpus import number_pairs
+from fidelign.lexical.linking.aligner import Aligner
+from fidelign.text.tokens import token_spans
+
+Pair = tuple[str, str]
+
+
+def linked_spans(
+    pairs: Sequence[Pair], spans: Sequence[Span], lessons: Sequence[Pair]
+) -> list[tuple[Span, ...]]:
+    """For each pair, the runs of target words that are linked to the span of its source.
+
+    The ``lessons`` are more pairs to learn from.
+    """
+    with announce_compilation(), thread_pool(None) as pool:
+        links = Aligner(*number_pairs(chain(pairs, lessons), False), pool, quick=True).links()
+    return [
+        _runs(pair, span, links.of(n))
+        for n, (pair, span) in enumerate(zip(pairs, spans, strict=True))
+    ]
+
+
+def _runs(pair: Pair, span: Span, links: list[tuple[int, int]]) -> tuple[Span, ...]:
+    """Words with no link of their own join the linked words around them."""
+    source, target = map(token_spans, pair)
+    inside = {n for n, (start, end) in enumerate(source) if start < span[1] and span[0] < end}
+    own, linked = {b for a, b in links if a in inside}, {b for _, b in links}
+    runs: list[Span] = []
+    last = None
+    for n in sorted(own):
+        start, end = target[n]
+        if last is not None and n - last <= 3 and linked.isdisjoint(range(last + 1, n)):
+            start = runs.pop()[0]
+        runs.append((start, end))
+        last = n
+    return tuple(runs)

@@ -1,0 +1,100 @@
+"""Cutting a document's blocks into the stretches that the memory answers best.
+
+A memory may hold sentences, runs of them that were translated as one, or whole paragraphs.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from fidelign.core.content import Block
+from fidelign.core.drafts import Slot
+from fidelign.core.markup import Tags, share_out
+from fidelign.core.matches import Match, Span
+from fidelign.memory.search import LONGEST, Query
+from fidelign.text.splitting import split_sentences
+
+Search = Callable[[Query, float, int], list[Match]]  # with the lowest score, and how many
+_RUN = 4  # sentences, as many as a bead has
+_NEAR = 95  # the lowest score of a run that is not the whole block
+
+
+class Piece(NamedTuple):
+    """A stretch of a block. It is ``contested`` if its exact matches disagree."""
+
+    span: Span
+    text: str
+    tags: Tags
+    match: Match | None = None
+    contested: bool = False
+
+    @property
+    def needs_translation(self) -> bool:
+        """Figures and marks alone do not."""
+        return any(map(str.isalpha, self.text))
+
+
+def cut(
+    slots: Sequence[Slot], language: str, search: Search | None, least: float
+) -> Iterator[list[Piece]]:
+    """Each slot's pieces with their best matches. Without a memory, its sentences."""
+    before = ""
+    for block, context in slots:
+        spans = _sentences(block, language)
+        if search and len(spans) > 1:
+            spans = _best_cover(block, spans, language, search, least)
+        pieces = []
+        for (start, end), tags in zip(spans, share_out(block.tags, spans), strict=True):
+            piece = Piece((start, end), block.text[start:end], tags)
+            if search and end - start <= LONGEST:
+                piece = _matched(piece, search(Query(piece.text, tags, before, context), least, 2))
+            pieces.append(piece)
+            before = piece.text
+        yield pieces
+
+
+def _matched(piece: Piece, matches: list[Match]) -> Piece:
+    if not matches or (matches[0].score < 100 and not piece.needs_translation):
+        return piece
+    best, other = matches[0], matches[-1]
+    contested = best.kind == other.kind and other.score == 100 and other.target != best.target
+    return piece._replace(match=best, contested=contested)
+
+
+def _sentences(block: Block, language: str) -> list[Span]:
+    spans, end = [], 0
+    whole = block.kind == "heading" and block.text.strip()
+    for sentence in [whole] if whole else split_sentences(block.text, language):
+        start = block.text.index(sentence, end)
+        spans.append((start, end := start + len(sentence)))
+    return spans
+
+
+def _best_cover(
+    block: Block, spans: list[Span], language: str, search: Search, least: float
+) -> list[Span]:
+    """The runs of sentences whose scores, weighted by their lengths, have the highest sum."""
+
+    def worth(first: int, end: int) -> float:
+        start, stop = spans[first][0], spans[end - 1][1]
+        alone, whole = end - first == 1, end - first == len(spans)
+        query, lowest = (
+            Query(block.text[start:stop]),
+            least if alone or whole else max(least, _NEAR),
+        )
+        for match in search(query, lowest, 1) if stop - start <= LONGEST else ():
+            same = match.source == query.text
+            # A long sentence's match must not swallow the short one beside it.
+            if alone or same or len(split_sentences(match.source, language)) == end - first:
+                size = sum(b - a for a, b in spans[first:end])
+                return size * (101 if same else match.score) + (end - first - 1) ** 2
+        return 0 if alone else -1
+
+    best: list[tuple[float, list[int]]] = [(0, [0])]
+    for end in range(1, len(spans) + 1):
+        firsts = {*range(max(end - _RUN, 0), end), *[0] * (end == len(spans))}
+        total, first = max(
+            (best[first][0] + value, first) for first in firsts if (value := worth(first, end)) >= 0
+        )
+        best.append((total, [*best[first][1], end]))
+    return [(spans[first][0], spans[end - 1][1]) for first, end in pairwise(best[-1][1])]
