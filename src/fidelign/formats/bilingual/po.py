@@ -23,7 +23,7 @@ _LINE = re.compile(rf"(msgctxt|msgid_plural|msgid|msgstr(?:\[\d+\])?)?\s*{_STRIN
 _ESCAPE = re.compile(r"((?:\\[0-3]?[0-7]{1,2}|\\x[0-9a-fA-F]{1,2})+)|\\(.)")
 _MEANINGS = dict(zip("ntrabfv", "\n\t\r\a\b\f\v", strict=True))
 _ESCAPES = dict.fromkeys([0, 4], " ") | {ord(c): f"\\{name}" for name, c in _MEANINGS.items()}
-_CHARSET = re.compile(rb'^\s*"Content-Type:[^"]*charset=([\w.:-]+)', re.M | re.I)
+_CHARSET = re.compile(rb'^(?:msgstr)?\s*"Content-Type:[^"]*charset=([\w.:-]+)', re.M | re.I)
 _REFERENCE = re.compile(r"\u2068?((?<=\u2068)[^\u2069]*|\S+?)\u2069?(?::(\d+))?(?:\s|$)")
 _REPEAT = re.compile(r"(?:(?:^| )\(repeat \d+\))+\Z")
 _TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]+)*(?=$|[@.])")

@@ -24,8 +24,12 @@ from fidelign.formats.xml import Element
 
 Cut = Callable[[int, int], str]  # how the file spells a stretch of the page
 
-_BLANKS = r"(?:\s|&nbsp;|&#160;|&#xa0;)"
-_LEADING, _TRAILING = re.compile(f"{_BLANKS}*+", re.I), re.compile(f"(?<!\\s){_BLANKS}*+\\Z", re.I)
+_ENTITIES = "&nbsp;|&#160;|&#xa0;"
+_BLANKS = rf"(?:\s|{_ENTITIES})"
+_LEADING, _TRAILING = (
+    re.compile(f"{_BLANKS}*+", re.I),
+    re.compile(rf"(?<!\s)(?<!{_ENTITIES}){_BLANKS}*+\Z", re.I),
+)
 
 
 @dataclass(eq=False, slots=True)

@@ -14,6 +14,7 @@ from fidelign.formats.templates.places import Place, as_html, find_places, is_ch
 from fidelign.formats.templates.rendering import Caption, Rendering, Setting
 from fidelign.formats.templates.review import with_markers
 from fidelign.formats.templates.splice import Span, Splice
+from fidelign.formats.xml import escape
 
 # Few escapes keep the source readable, and keep task lists and a site's own macros working.
 _FEW = re.compile(r"[\\`*~]|<(?!\s)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|\[(?=\^)|\](?=:)|#(?=#*$)")
@@ -63,7 +64,9 @@ class MarkdownTemplate:
             return code.replace("\\|", "|") if setting == "cell" else code
 
         if setting == "html" or place.layout is None:
-            return as_html(place, draft, cut)
+            # A block of HTML that starts with a tag alone on a line is Markdown once on one line.
+            is_tagged = place.block.tags and not place.block.tags[0].at
+            return as_html(place, draft, cut, _as_entities if is_tagged else escape)
         alert = _ALERT.match(self._text, span[0])
         if alert and draft.text.startswith(f"{alert[1]} "):
             draft = _without_start(draft, len(alert[1]) + 1)
@@ -138,6 +141,10 @@ def _pair(opening: str, inner: str, closing: str, plain: str, as_elements: bool)
 def _escape(text: str, escaped: re.Pattern[str], is_cell: bool) -> str:
     text = _ATTRIBUTES.sub("&#123;", escaped.sub(r"\\\g<0>", text))
     return text if is_cell else text.replace("|", "&#124;")  # over a rule, even \| makes a table
+
+
+def _as_entities(text: str) -> str:
+    return re.sub(r"[\\`*~_\[\]{]", lambda found: f"&#{ord(found[0])};", escape(text))
 
 
 def _captioned(caption: Caption, draft: Draft) -> str:

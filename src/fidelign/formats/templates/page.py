@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -93,7 +92,8 @@ class Page:
             for element in self.root.iter()
             if element.get(_LABEL, "").isdecimal()
         }
-        used, names = set(numbers.values()), Counter[str]()
+        used, names = set(numbers.values()), list[str]()
+        *_, last = self.root.iter()
         cursor, at, stack = 0, 0, [((0, 0), False)]
         for event, element in etree.iterwalk(self.root, events=("start", "end")):
             name = str(element.tag)
@@ -102,14 +102,16 @@ class Page:
                 if (number := numbers.get(element)) is not None:
                     cursor, opening = number + 1, self.codes[number][:2]
                     self.owners[opening[0]] = element
-                names[name] += 1
+                names.append(name)
                 stack.append((opening, _is_protected(element, stack[-1][1])))
                 self._protection.append((opening[0], stack[-1][1]))
                 at = opening[1]
                 continue
             opening, _ = stack.pop()
             is_empty, closing = not (element.text or len(element)), (at, at)
-            if not (is_empty and (name in VOID or self.text.endswith("/>", *opening))):
+            if element is last and is_empty and element not in numbers:  # the reader's own
+                cursor, closing = len(self.codes), (len(self.text), len(self.text))
+            elif not (is_empty and (name in VOID or self.text.endswith("/>", *opening))):
                 following, found = self._closing(name, cursor, used, names)
                 if name != "head" or found[0] < found[1]:  # or else text may have ended it
                     cursor, closing = following, found
@@ -117,20 +119,20 @@ class Page:
                 self.owners[closing[0]] = element
             if is_empty and element not in numbers:
                 opening = closing[0], closing[0]
-            names[name] -= 1
+            names.pop()
             self.extents[element], at = Extent(opening, closing), closing[1]
             self._protection.append((at, stack[-1][1]))
 
     def _closing(
-        self, name: str, cursor: int, used: set[int], names: Counter[str]
+        self, name: str, cursor: int, used: set[int], names: list[str]
     ) -> tuple[int, Span]:
         """The end tag, or the place where another tag implies it, and the next code after that."""
         for number in range(cursor, len(self.codes)):
             code = self.codes[number]
-            closes = code.closes and code.name not in ("body", "html") and names[code.name]
+            closes = code.closes and _takes_effect(code.name, names)
             if closes and code.name == name:
                 return number + 1, code[:2]
-            if number in used or (closes and _RANKS.get(code.name, 0) >= _RANKS.get(name, 0)):
+            if number in used or closes:
                 return number, (code.start, code.start)
         return len(self.codes), (len(self.text), len(self.text))
 
@@ -146,6 +148,13 @@ def _codes(text: str) -> Iterator[Code]:
         is_raw = name in _RAW and not found[1] and not found[0].endswith("/>")
         if is_raw and (end := _RAW[name].search(text, at)):
             at = end.start()
+
+
+def _takes_effect(end_tag: str, open_names: list[str]) -> bool:
+    """The reader takes out those of body and html."""
+    rank = _RANKS.get(end_tag, 0)
+    stops = (name for name in reversed(open_names) if name == end_tag or _RANKS.get(name, 0) > rank)
+    return end_tag not in ("body", "html") and next(stops, None) == end_tag
 
 
 def _is_protected(element: Element, inherited: bool) -> bool:

@@ -98,14 +98,14 @@ def marked(layout: Layout, draft: Draft, cut: Cut) -> Tags:
     return overlay(layout.arrange(draft, cut), marks)
 
 
-def as_html(place: Place, draft: Draft, cut: Cut) -> str:
-    """What stands in a place once it is translated."""
+def as_html(place: Place, draft: Draft, cut: Cut, plain: Callable[[str], str] = escape) -> str:
+    """What stands in a place once it is translated. ``plain`` spells its text."""
     if place.layout is None:
         return '"{}"'.format(escape(with_markers(draft).text).replace('"', "&quot;"))
     if place.form == "plain":
         draft = with_markers(draft)
     tags = marked(place.layout, draft, cut)
-    return weave(Segment(one_line(draft.text), tags), (tag.code for tag in tags), escape)
+    return weave(Segment(one_line(draft.text), tags), (tag.code for tag in tags), plain)
 
 
 def _attributes(page: Page) -> Iterator[Place]:

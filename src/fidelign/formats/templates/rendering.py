@@ -159,7 +159,8 @@ class Rendering:
 
     def _locator(self, token: Token, previous: Token) -> Locate:
         """The content lacks the source's bullets, indentation and marks of quotation."""
-        number, last = token.map or (0, 0)
+        first, last = token.map or (0, 0)
+        number = first
         if previous.tag in ("td", "th"):
             anchors = self._cell_anchors(token.content, number)
         elif previous.type == "admonition_title_open" and self._lacks_title(number, previous):
@@ -169,7 +170,7 @@ class Rendering:
             anchors, at = [(0, self._starts[number])], 0
             for line in token.content.split("\n"):
                 own, column = line.strip(), -1
-                while own and column < 0 and number < last:
+                while own and column < 0 and number < max(last, first + 1):  # a term's map is empty
                     source = self._lines[number].rstrip()
                     column = ATTRIBUTES.sub("", source).rfind(own)
                     column, number = source.rfind(own) if column < 0 else column, number + 1
