@@ -190,7 +190,7 @@ def test_xhtml_stays_well_formed_and_declares_what_it_is(opened):
             {"a": "e⟦1⟦2", "b": "f", "c": "g"},
             '# e ![f](u "g") ![d](v) #',
         ),
-        ("<a href=u>\na</a>", {"a": "⟦1*b*⟦2"}, "<a href=u>&#42;b&#42;</a>"),
+        ("<a href=u>\na</a>", {"a": "⟦1*b*⟦2"}, "<a href=u> &#42;b&#42;</a>"),
         ("&nbsp;a\nb", {"a b": "c"}, "&nbsp;c"),
         (
             "a",
