@@ -103,10 +103,8 @@ def _time_queries(path: str, queries: str) -> None:
         started = time.perf_counter()
         memory.search(text)
         times.append(1000 * (time.perf_counter() - started))
-    p99 = statistics.quantiles(times, n=100)[-1]
-    print(
-        f"mean {statistics.mean(times):.3f} ms, median {statistics.median(times):.3f}, p99 {p99:.2f}"
-    )
+    mean, p99 = statistics.mean(times), statistics.quantiles(times, n=100)[-1]
+    print(f"mean {mean:.3f} ms, median {statistics.median(times):.3f}, p99 {p99:.2f}")
 
 
 if __name__ == "__main__":

@@ -50,8 +50,14 @@ def _round_trip(pages: list[list[Path]], language: str, format: str, work: Path)
     measure(*FIDELIGN, "align", source, target, "--langs", "en", language, "-o", work / "a.tmx")
     measure(*FIDELIGN, "memory", "add", work / "memory", work / "a.tmx")
     cost = measure(sys.executable, "-c", _SCRIPT, work / "memory", source, out)
+    # pandoc reads the lines of an ODT file's code as paragraphs. Code is never translated.
+    listings = (pre.text_content() for page in pages[0] for pre in html.parse(page).iter("pre"))
+    code = {" ".join(line.split()) for text in listings for line in text.splitlines()}
     judged = [
-        each for page in source.iterdir() for each in judge(*(f / page.name for f in folders))
+        each
+        for page in source.iterdir()
+        for each in judge(*(f / page.name for f in folders))
+        if format != "odt" or each[0][0] not in code
     ]
     right, text = (
         sum(got[:n] == wanted[:n] for _, wanted, got in judged) / len(judged) for n in (2, 1)

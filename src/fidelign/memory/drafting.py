@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fidelign.core.content import Block
 from fidelign.core.drafts import Doubt, Draft
 from fidelign.core.markup import Tag
-from fidelign.core.spacing import join
+from fidelign.core.spacing import is_unspaced, join
 from fidelign.memory.pieces import Piece
 
 NO_MATCH = "no match"
@@ -28,8 +28,14 @@ def join_drafts(block: Block, pieces: Sequence[Piece], drafts: Sequence[Draft]) 
     """Line breaks between the pieces stay, and formatting that goes on across them is not cut."""
     text, tags, doubts, done = "", list[Tag](), list[Doubt](), 0
     for piece, draft in zip(pieces, drafts, strict=True):
-        gap, done, end = block.text[done : piece.span[0]], piece.span[1], len(text)
-        text = text + gap + draft.text if "\n" in gap or not text else join([text, draft.text])
+        start, end = piece.span[0], len(text)
+        gap, done = block.text[done:start], piece.span[1]
+        is_tight = not gap and not any(map(is_unspaced, block.text[max(start - 3, 0) : start]))
+        text = (
+            text + gap + draft.text
+            if "\n" in gap or is_tight or not text
+            else join([text, draft.text])
+        )
         shift, known = len(text) - len(draft.text), {tag[1:] for tag in piece.tags}
         own = [tag._replace(at=tag.at + shift) for tag in draft.tags if tag[1:] in known]
         while tags and own and tags[-1][:3] == (end, "close", own[0].number) and own[0].at == shift:

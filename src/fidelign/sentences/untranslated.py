@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fidelign.core.alignment import Alignment, Bead
+from fidelign.core.corpus import Segment
 from fidelign.core.spacing import UNSPACED
 
 _MARKS = " \"'«»‹›“”„‘’「」()[]¿¡*#•–—-"
@@ -47,6 +48,7 @@ def mark_untranslated(alignments: Sequence[Alignment]) -> list[Alignment]:
                 is_code = (kinds and kinds[bead.source[0]] == "code") or _CODE.search(
                     source[:_READ]
                 )
+                shared -= _code_words(alignment.target.segment(bead.target))
                 suspects[number].append((bead, shared, same and not is_code))
     telling, foreign = _lopsided(*counts, _COMMON), _lopsided(*counts, None)
     for own_copies, own_suspects in zip(copies, suspects, strict=True):
@@ -70,6 +72,14 @@ def reworded(source: str, target: str) -> bool:
 
 def _words(text: str) -> set[str]:
     return set(_WORD.findall(text[:_READ].lower()))
+
+
+def _code_words(segment: Segment) -> set[str]:
+    """Those in inline code, such as "while" and "do", which a translation rightly keeps."""
+    edges = [tag.at for tag in segment.tags if tag.kind == "code"]
+    return {
+        w for a, b in zip(edges[::2], edges[1::2], strict=False) for w in _words(segment.text[a:b])
+    }
 
 
 def _lopsided(source: Counter[str], target: Counter[str], most: int | None) -> set[str]:

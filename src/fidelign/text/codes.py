@@ -56,11 +56,31 @@ _MARK_PLACES = [
         rf"://{_MARK}\.",
     )
 ]
+_RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "iw", "ks", "prs", "ps", "sd", "syr"}
+_RIGHT_TO_LEFT |= {"ug", "ur", "yi"}
+_RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "hebr", "nkoo", "syrc", "thaa"}
 
 
 def base(tag: str) -> str:
     """A tag's language, without its script or region."""
     return re.split("[-_]", tag)[0].lower()
+
+
+def subtags(language: str) -> tuple[str, str, str]:
+    """The language, the script and the region.
+
+    >>> subtags("zh-hant-tw"), subtags("de")
+    (('zh', 'Hant', 'TW'), ('de', '', ''))
+    """
+    first, *rest = re.split("[-_]", language)
+    script = next((each for each in rest if len(each) == 4), "")
+    return first.lower(), script.title(), next((e for e in rest if len(e) == 2), "").upper()
+
+
+def is_right_to_left(language: str) -> bool:
+    """By the tag's script if it has one."""
+    first, script, _ = subtags(language)
+    return script.lower() in _RIGHT_TO_LEFT_SCRIPTS if script else first in _RIGHT_TO_LEFT
 
 
 def are_variants(tags: tuple[str, str] | None) -> bool:

@@ -23,11 +23,11 @@ from fidelign.formats.templates.office.placing import (
 from fidelign.formats.templates.office.scripts import (
     by_direction,
     has_right_to_left,
-    is_right_to_left,
     script_class,
 )
 from fidelign.formats.templates.office.template import OfficeTemplate
 from fidelign.formats.xml import FORBIDDEN, XML, Element, local_name
+from fidelign.text.codes import is_right_to_left
 
 # Word refuses properties that are out of the schema's order: ECMA-376, EG_RPrBase and CT_PPr.
 _RUN_ORDER = (

@@ -57,7 +57,7 @@ class Comments:
         anchor = paragraph
         if place := _PLACES.get(local_name(root.tag)):
             first = next(self._main.root.iter(f"{self._w}p"), paragraph)
-            anchor = self._references.get((f"{top.tag}Reference", top.get(f"{self._w}id")), first)
+            anchor = self._references.get((f"{top.tag!s}Reference", top.get(f"{self._w}id")), first)
         *_, host = anchor, *anchor.iterancestors(f"{self._w}p")
         if host is not paragraph:
             host.extend(marks)

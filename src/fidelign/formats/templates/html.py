@@ -10,9 +10,8 @@ from fidelign.formats.readers.html import UNSEEN, page_blocks, stated_language
 from fidelign.formats.templates.page import Page
 from fidelign.formats.templates.places import as_html, find_places, is_changed
 from fidelign.formats.templates.splice import Span, Splice
-from fidelign.text.codes import base
+from fidelign.text.codes import is_right_to_left
 
-_RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "iw", "prs", "ps", "sd", "syr", "ug", "ur", "yi"}
 _XML_ENCODING = re.compile(r"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"'>]*)""")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _DOCTYPE = re.compile(r"\s*<!doctype[^>]*>", re.I)
@@ -47,7 +46,7 @@ class HtmlTemplate:
     def _declarations(self, language: str) -> Iterator[tuple[Span, str]]:
         """Of language and direction. A fragment has none."""
         page, quoted = self._page, f'"{html.escape(language.replace("_", "-"))}"'
-        direction = '"rtl"' if _runs_leftwards(language) else '"ltr"'
+        direction = '"rtl"' if is_right_to_left(language) else '"ltr"'
         for element in (page.root, *page.root.iterchildren("body")):
             values = page.values(element)
             for name, value in ("lang", quoted), ("xml:lang", quoted), ("dir", direction):
@@ -59,7 +58,7 @@ class HtmlTemplate:
                 yield span, quoted
         stated = page.values(page.root)
         lacking = "" if "lang" in stated else f" lang={quoted}"
-        lacking += ' dir="rtl"' if "dir" not in stated and _runs_leftwards(language) else ""
+        lacking += ' dir="rtl"' if "dir" not in stated and is_right_to_left(language) else ""
         start, end = page.extents[page.root].opening
         if start < end:
             yield (end - 1, end - 1), lacking
@@ -84,11 +83,6 @@ class HtmlTemplate:
         ends += [doctype.end()] if (doctype := _DOCTYPE.match(page.text)) else []
         if ends and not stated:
             yield (ends[0], ends[0]), '<meta charset="utf-8"/>'
-
-
-def _runs_leftwards(language: str) -> bool:
-    scripts = re.findall(r"[-_]([a-z]{4})\b", language.lower())
-    return scripts[0] in ("arab", "hebr") if scripts else base(language) in _RIGHT_TO_LEFT
 
 
 open_html = HtmlTemplate

@@ -95,7 +95,7 @@ class Layout:
         for tag in draft.tags:
             if own := sorted(glued.get((tag.number, tag.role), ())):
                 spelled = [each._replace(at=tag.at) for _, each in own]
-                tags += self._spaced(spelled, own[0][0], own[-1][0], len(draft.text))
+                tags += self._spaced(spelled, own[0][0], own[-1][0], draft.text)
             elif tag.number in self._copied:
                 tags.append(tag)
         arranged = tuple(tags)
@@ -208,15 +208,18 @@ class Layout:
             found.append((role, (span or node.opening)[0], tag))
         return found
 
-    def _spaced(self, tags: list[Tag], first: int, last: int, length: int) -> list[Tag]:
-        """The reader drops a space between the text and a picture at its edge."""
+    def _spaced(self, tags: list[Tag], first: int, last: int, translation: str) -> list[Tag]:
+        """The reader drops a space beside a picture or a mark: at an edge, or the second of two."""
         text, space = self._page.text, Tag(tags[0].at, "alone", 0, code=" ")
-        if space.at == length and first >= self._worded[-1][1] and text[first - 1].isspace():
-            return [space, *tags]
-        after = text.find(">", last) + 1
-        if not space.at and last < self._worded[0][0] and text[after : after + 1].isspace():
-            return [*tags, space]
-        return tags
+        before, end = text[first - 1].isspace(), last + len(tags[-1].code)
+        if space.at == len(translation):
+            return [space, *tags] if before and first >= self._worded[-1][1] else tags
+        if not space.at:
+            dropped = last < self._worded[0][0]
+        else:
+            alone = any(tag.role == "alone" and tag.number > 0 for tag in tags)
+            dropped = alone and before and translation[space.at - 1] == " "
+        return [*tags, space] if dropped and text[end : end + 1].isspace() else tags
 
     def _placed(self, node: _Node, text: str, cut: Cut) -> list[Tag]:
         if node.is_half:

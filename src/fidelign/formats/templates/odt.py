@@ -21,12 +21,11 @@ from fidelign.formats.templates.office.placing import (
 )
 from fidelign.formats.templates.office.scripts import (
     has_right_to_left,
-    is_right_to_left,
     script_class,
-    subtags,
 )
 from fidelign.formats.templates.office.template import AUTHOR, OfficeTemplate, comment_lines
 from fidelign.formats.xml import FORBIDDEN, XML, Element, local_name
+from fidelign.text.codes import is_right_to_left, subtags
 
 _OFFICE, _TEXT, _STYLE, _FO = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -86,13 +85,11 @@ class _AutomaticStyles:
         return {**outer, **own}
 
     def for_text(self, properties: Properties) -> str:
-        """The name of a style with these properties. Its parent is their innermost style."""
+        """The name of a style with these properties."""
         key = frozenset(properties.items())
         if key not in self._made:
-            parents = properties.get(STYLE, "").split()
-            style = self._add(key, self._new("text", parents[-1] if parents else None))
-            own = {name: value for name, value in properties.items() if name != STYLE}
-            SubElement(style, f"{_STYLE}text-properties", own)
+            style = self._add(key, self._new("text", None))
+            SubElement(style, f"{_STYLE}text-properties", dict(properties))
         return self._made[key]
 
     def turned(self, name: str | None, is_rtl: bool) -> str:
@@ -229,9 +226,9 @@ class _Odt(OfficeTemplate):
             properties[f"{_FO}background-color"] = "#ffff00"
         if item.is_draft and self._is_translated:
             self._set_language(properties)
-        names = properties.get(STYLE, "").split()
-        if properties.keys() - {STYLE}:
-            names[-1:] = [self._styles.for_text(properties)]
+        # A named style keeps its own span, since converters do not look at a style's parent.
+        names = properties.pop(STYLE, "").split()
+        names += [self._styles.for_text(properties)] if properties else []
         for name in names:
             into = SubElement(into, f"{_TEXT}span", {f"{_TEXT}style-name": name})
         return into
