@@ -30,10 +30,14 @@ if TYPE_CHECKING:
     from fidelign.core.translation import Candidate as Candidate
     from fidelign.core.translation import Marks as Marks
     from fidelign.core.translation import PairScore as PairScore
+    from fidelign.core.translation import Rendered as Rendered
     from fidelign.core.translation import Translation as Translation
     from fidelign.crawling.report import CrawlReport as CrawlReport
+    from fidelign.formats.project import Project as Project
     from fidelign.jobs.align import align as align
     from fidelign.jobs.aligned import AlignedCorpus as AlignedCorpus
+    from fidelign.jobs.build import build as build
+    from fidelign.jobs.building.outcome import BuildReport as BuildReport
     from fidelign.jobs.compound import compound as compound
     from fidelign.jobs.convert import Conversion as Conversion
     from fidelign.jobs.convert import convert as convert
@@ -52,6 +56,7 @@ if TYPE_CHECKING:
     from fidelign.jobs.train import train as train
     from fidelign.jobs.translate import score as score
     from fidelign.jobs.translate import translate as translate
+    from fidelign.jobs.translator import Translator as Translator
     from fidelign.jobs.words import LinkedCorpus as LinkedCorpus
     from fidelign.jobs.words import LinkedPair as LinkedPair
     from fidelign.jobs.words import words as words
@@ -62,7 +67,6 @@ if TYPE_CHECKING:
     from fidelign.metrics.beads import BeadScores as BeadScores
     from fidelign.metrics.correlation import Correlations as Correlations
     from fidelign.metrics.links import LinkScores as LinkScores
-    from fidelign.neural.translator import Translator as Translator
     from fidelign.ngrams.model import LanguageModel as LanguageModel
     from fidelign.ngrams.model import TextScores as TextScores
 
@@ -76,6 +80,7 @@ _HOMES = {
     "Attested": "core.terms",
     "Bead": "core.alignment",
     "BeadScores": "metrics.beads",
+    "BuildReport": "jobs.building.outcome",
     "Candidate": "core.translation",
     "Conversion": "jobs.convert",
     "CorpusStats": "jobs.stats",
@@ -100,14 +105,17 @@ _HOMES = {
     "PairScore": "core.translation",
     "Pairing": "jobs.pair",
     "Pretranslation": "jobs.drafts",
+    "Project": "formats.project",
+    "Rendered": "core.translation",
     "SentencePair": "core.corpus",
     "Tag": "core.markup",
     "TextScores": "ngrams.model",
     "TrainingReport": "core.report",
     "Translation": "core.translation",
     "TranslationScores": "metrics.analyses",
-    "Translator": "neural.translator",
+    "Translator": "jobs.translator",
     "align": "jobs.align",
+    "build": "jobs.build",
     "compound": "jobs.compound",
     "convert": "jobs.convert",
     "crawl": "jobs.crawl",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from cyclopts import CycloptsError
 
 from fidelign.cli import (  # noqa: F401 - each registers its commands
+    build,
     convert,
     crawl,
     documents,

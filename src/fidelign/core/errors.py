@@ -15,3 +15,7 @@ class OutputError(FidelignError):
 
 class OptionError(FidelignError, ValueError):
     """An option has a value that makes no sense."""
+
+
+class TooSmallError(InputError):
+    """A corpus is too small to learn from."""

@@ -57,6 +57,11 @@ class Layout:
         return self.folder / ".build"
 
     @property
+    def alignments(self) -> Path:
+        """For ``formats.alignments``."""
+        return self.work / "alignments.sqlite"
+
+    @property
     def model_places(self) -> tuple[Path, Path]:
         """The translator's folder, and where it waits while a new one takes that name."""
         return self.folder / "model", self.work / "earlier-model"

@@ -10,12 +10,17 @@ from typing import NamedTuple
 
 
 class Table(NamedTuple):
-    """``align`` has < or > for each column. Plain text leaves out any columns beyond those."""
+    """``align`` has < or > for each column. Plain text leaves out any columns beyond those.
+
+    A ``wide`` table has the page's whole width. Rows after the first ``shown`` are folded away.
+    """
 
     caption: str
     head: Sequence[str]
     rows: Sequence[Sequence[str]]
     align: str
+    wide: bool = False
+    shown: int | None = None
 
 
 class Figure(NamedTuple):
@@ -23,19 +28,34 @@ class Figure(NamedTuple):
     svg: str
 
 
+class Tiles(NamedTuple):
+    """Headline figures, each with what it counts."""
+
+    figures: Sequence[tuple[str, str]]
+
+
+class Commands(NamedTuple):
+    """What each command line is for, and the line."""
+
+    lines: Sequence[tuple[str, str]]
+
+
+Part = Table | Figure | Tiles | Commands
+
+
 class Section(NamedTuple):
     """A heading, its main finding in a sentence or two, and the details."""
 
     title: str
     summary: str
-    parts: Sequence[Table | Figure] = ()
+    parts: Sequence[Part] = ()
 
 
 _STYLE = """
 :root { color-scheme: light dark; --paper: #fff; --ink: #1c2128; --faint: #59636e; --rule: #d8dee4;
-  --series-0: #1f66c1; --series-1: #c4570a }
+  --panel: #f3f5f8; --series-0: #1f66c1; --series-1: #c4570a }
 @media (prefers-color-scheme: dark) { :root { --paper: #14181d; --ink: #e3e8ee; --faint: #9aa5b1;
-  --rule: #343c46; --series-0: #6cb0ff; --series-1: #f5a25d } }
+  --rule: #343c46; --panel: #1e242c; --series-0: #6cb0ff; --series-1: #f5a25d } }
 body { background: var(--paper); color: var(--ink); font: 16px/1.5 system-ui, sans-serif;
   max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 h1 { font-size: 1.6rem } h2 { font-size: 1.25rem; margin: 2.2rem 0 .3rem } p { margin-top: 0 }
@@ -43,10 +63,19 @@ h1 { font-size: 1.6rem } h2 { font-size: 1.25rem; margin: 2.2rem 0 .3rem } p { m
 figure { margin: 0; flex: 1 1 24rem; min-width: 0; max-width: 29.5rem; overflow-x: auto }
 figure.wide { flex-basis: 100%; max-width: none } figcaption { font-weight: 600 }
 table { border-collapse: collapse; width: 100%; font-size: .9rem }
-th, td { padding: .25rem .8rem .25rem 0; border-bottom: 1px solid var(--rule); text-align: left;
-  vertical-align: top; unicode-bidi: plaintext; white-space: pre-line }
+th, td { padding: .25rem .8rem .25rem 0; border-bottom: 1px solid var(--rule); text-align: start;
+  vertical-align: top; white-space: pre-line }
 th { color: var(--faint); font-weight: 500 }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
+table.folded:not(:has(:checked)) .more { display: none }
+.folded label { color: var(--series-0); cursor: pointer } .folded tfoot td { border: 0 }
+.prose td:not(.number) { overflow-wrap: anywhere; min-width: 8rem }
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: .8rem;
+  flex-basis: 100% }
+.tiles div, pre { background: var(--panel); border-radius: .4rem; padding: .6rem .9rem }
+.tiles b { display: block; font-size: 1.6rem; line-height: 1.3 }
+.tiles span, dt { color: var(--faint); font-size: .9rem } dl, dd { margin: 0 }
+dl { flex-basis: 100%; min-width: 0 } pre { margin: .2rem 0 .9rem; white-space: pre-wrap }
 svg { width: 100%; font-size: 13px } svg text { fill: var(--faint) }
 svg line { stroke: var(--rule) }
 """
@@ -79,21 +108,43 @@ def as_text(sections: Sequence[Section]) -> str:
     return "\n".join(map(_printable, lines[:-1]))
 
 
-def _html_part(part: Table | Figure) -> str:
+def _html_part(part: Part) -> str:
+    if isinstance(part, Tiles):
+        tiles = (
+            f"<div><b>{escape(n)}</b><span>{escape(of)}</span></div>" for n, of in part.figures
+        )
+        return f'<div class="tiles">{"".join(tiles)}</div>\n'
+    if isinstance(part, Commands):
+        own = (
+            f"<dt>{escape(use)}</dt><dd><pre>{escape(line)}</pre></dd>" for use, line in part.lines
+        )
+        return f"<dl>{''.join(own)}</dl>\n"
     caption = f"<figcaption>{escape(part.caption)}</figcaption>"
     if isinstance(part, Figure):
         return f"<figure>{caption}{part.svg}</figure>\n"
     if not part.rows:
         return ""
-    kinds = [' class="number"' * (each == ">") for each in part.align.ljust(len(part.head))]
+    wide = ' class="wide prose"' if part.wide else ' class="wide"' * (len(part.head) > _NARROW)
+    return f"<figure{wide}>{caption}{_html_table(part)}</figure>\n"
 
-    def row(cells: Sequence[str], tag: str) -> str:
+
+def _html_table(table: Table) -> str:
+    sides = table.align.ljust(len(table.head))
+    kinds = [' class="number"' if each == ">" else ' dir="auto"' for each in sides]
+
+    def row(cells: Sequence[str], tag: str, start: str = "<tr>") -> str:
         own = zip(cells, kinds, strict=True)
-        return f"<tr>{''.join(f'<{tag}{kind}>{escape(cell)}</{tag}>' for cell, kind in own)}</tr>\n"
+        return (
+            f"{start}{''.join(f'<{tag}{kind}>{escape(cell)}</{tag}>' for cell, kind in own)}</tr>\n"
+        )
 
-    rows = row(part.head, "th") + "".join(row(cells, "td") for cells in part.rows)
-    wide = ' class="wide"' * (len(part.head) > _NARROW)
-    return f"<figure{wide}>{caption}<table>\n{rows}</table></figure>\n"
+    rows = row(table.head, "th") + "".join(row(cells, "td") for cells in table.rows[: table.shown])
+    if table.shown is None or not (more := table.rows[table.shown :]):
+        return f"<table>\n{rows}</table>"
+    rows += "".join(row(cells, "td", '<tr class="more">') for cells in more)
+    switch = f'<label><input type="checkbox"> Show {len(more):,} more</label>'
+    foot = f'<tfoot><tr><td colspan="{len(kinds)}">{switch}</td></tr></tfoot>'
+    return f'<table class="folded">\n{rows}{foot}</table>'
 
 
 def _text_table(table: Table) -> list[str]:

@@ -1,7 +1,9 @@
 """``align``: documents in, alignments out."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
+from fidelign.core.alignment import Bead
 from fidelign.core.corpus import Languages
 from fidelign.core.errors import InputError, OptionError
 from fidelign.core.files import PathLike
@@ -12,11 +14,10 @@ from fidelign.jobs.aligned import AlignedCorpus
 from fidelign.jobs.anchors import Anchors, anchors_for, anchors_in
 from fidelign.jobs.batches.batch import Batch
 from fidelign.jobs.documents.aligning import Aligning
-from fidelign.jobs.documents.collection import collect, is_collection
+from fidelign.jobs.documents.collection import Collection, check_inputs, collect, is_collection
 from fidelign.jobs.documents.matching import Matching
 from fidelign.jobs.documents.stored import StoredAlignments
 from fidelign.jobs.documents.survey import survey
-from fidelign.jobs.pair import check_inputs
 from fidelign.options.align import AlignOptions, Method
 from fidelign.options.batch import BatchOptions
 from fidelign.options.checks import gather
@@ -99,24 +100,36 @@ def _align_many(
     running: BatchOptions,
     anchors: Anchors | None,
 ) -> AlignedCorpus:
-    options = aligning.options
-    inputs = [*filter(None, [options.dictionary])]
-    collection = collect(roots, [*inputs, *filter(None, [running.checkpoint])])
+    collection = collect(roots, [*filter(None, [aligning.options.dictionary, running.checkpoint])])
     given = anchors_in(
         anchors, roots[0], (each.name for each in collection.entries if not each.side)
     )
     with Batch(running) as batch:
-        found = survey(collection, pairing.langs, options.lines, batch)
-        aligning = aligning._replace(languages=found.languages)
-        least = 0 if options.assume_related else pairing.min_structure
-        matching = Matching(collection, found, aligning, least, batch, given)
+        return align_collection(collection, roots, aligning, pairing, batch, given)
+
+
+def align_collection(
+    collection: Collection,
+    roots: list[Path],
+    aligning: Aligning,
+    pairing: PairOptions,
+    batch: Batch,
+    anchors: Mapping[str, tuple[str, list[Bead]]],
+) -> AlignedCorpus:
+    """Pair and align the documents of these roots. See ``anchors_in`` for the anchors."""
+    options = aligning.options
+    found = survey(collection, pairing.langs, options.lines, batch)
+    aligning = aligning._replace(languages=found.languages)
+    least = 0 if options.assume_related else pairing.min_structure
+    matching = Matching(collection, found, aligning, least, batch, anchors)
     pairs, leftovers = matching.pairs(), sorted([*found.left_out, *matching.leftovers()])
     if not pairs:
         telling = max(leftovers, key=lambda each: (each.status != "unpaired", len(each.reason)))
         places = " and ".join(map(str, roots))
         raise InputError(f"no translations were found in {places}. For one, {telling.explained()}")
     alignments = StoredAlignments(batch.checkpoint, [body for _, body in pairs])
-    inputs += [*roots, *(Path(each.name) for each in found.profiles)]
+    inputs = [*filter(None, [options.dictionary]), *roots]
+    inputs += [Path(each.name) for each in found.profiles]
     return AlignedCorpus(
         alignments, [each for each, _ in pairs], leftovers, roots, inputs, found.languages
     )

@@ -56,6 +56,15 @@ class Judgement(NamedTuple):
     score: float
     reason: str
 
+    @property
+    def is_kept(self) -> bool:
+        return self.reason == _GOOD
+
+    @property
+    def kind(self) -> str:
+        """The reason without its details, such as "near duplicate"."""
+        return self.reason.partition(":")[0]
+
 
 @dataclass(frozen=True)
 class FilteredCorpus:
@@ -169,25 +178,38 @@ def filter(
     """Judge each pair of a corpus. ``exclude`` names a test set's files. See ``FilterOptions``."""
     given = locals() | {"encoder": None if encoder is None else str(encoder)}
     options, running = gather(FilterOptions, given), gather(BatchOptions, given)
-    paths, tests = as_paths(corpus), as_paths(exclude)
+    paths = as_paths(corpus)
+    return filter_corpus(read_corpus(paths, langs), paths, as_paths(exclude), options, running)
+
+
+def filter_corpus(
+    read: Corpus,
+    paths: list[Path],
+    tests: list[Path],
+    options: FilterOptions,
+    running: BatchOptions,
+) -> FilteredCorpus:
+    """``filter`` for a corpus that is already open. It came from ``paths``."""
+    langs, min_score = options.langs, options.min_score
     excluded = np.unique(
         near_keys(text for path in tests for text in _segments(path) if text.strip())
     )
     version = options.model and repr(read_description(options.model))
     domain = list(read_passages(options.like)) if options.like else []
-    read = read_corpus(paths, langs)
     if not (spool := Spool(read.pairs)).count:
         raise InputError(f"{paths[0]} has no pairs")
     languages = read.languages or _languages(spool.sample(_SAMPLE))
     side = _side_of(domain, options.like, languages) if options.like else 0
-    scoring = Scoring(languages, options.encoder, options.model, version, device, excluded.tolist())
+    scoring = Scoring(
+        languages, options.encoder, options.model, version, options.device, excluded.tolist()
+    )
     with Batch(running) as batch:
         rows, faults = score_spool(spool, scoring, batch)
 
     names, scores = [_GOOD, *_OTHER_REASONS, *faults], rows["score"].copy()
     reasons = np.zeros(len(rows), np.uint8)
     best = keepers(rows["near"], scores)
-    if not keep_duplicates:
+    if not options.keep_duplicates:
         reasons[best != np.arange(len(rows), dtype=np.int32)] = 4
         reasons[(reasons == 4) & (rows["exact"] == rows["exact"][best])] = 3
     reasons[scores < min_score] = (rows["fault"] + 1 + len(_OTHER_REASONS))[scores < min_score]
@@ -199,7 +221,7 @@ def filter(
         good = np.flatnonzero(reasons == 0)
         sentences = [each for text in domain for each in split_sentences(text, languages[side])]
         ranked = good[np.argsort(-closeness(spool, side, sentences)[good], kind="stable")]
-        reasons[ranked[round(share * len(good)) :]] = 2
+        reasons[ranked[round(options.share * len(good)) :]] = 2
     inputs = [*paths, *tests, *([options.like] if options.like else [])]
     return FilteredCorpus(scores, languages, reasons, names, best, spool, paths, langs, inputs)
 

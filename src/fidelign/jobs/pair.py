@@ -11,7 +11,7 @@ from fidelign.core.pairs import DocumentPair, Leftover, list_leftovers
 from fidelign.formats.plain import one_line
 from fidelign.jobs.batches.batch import Batch
 from fidelign.jobs.documents.aligning import Aligning
-from fidelign.jobs.documents.collection import collect, is_collection
+from fidelign.jobs.documents.collection import check_inputs, collect, is_collection
 from fidelign.jobs.documents.matching import Matching
 from fidelign.jobs.documents.survey import survey
 from fidelign.jobs.paths import legible
@@ -94,16 +94,3 @@ def check_outputs(output: PathLike | None, leftovers: PathLike | None) -> None:
     """Raise if the one would replace the other."""
     if output and leftovers and Path(output).resolve() == Path(leftovers).resolve():
         raise OptionError(f"{output} is given for both the pairs and the leftovers")
-
-
-def check_inputs(roots: Sequence[Path]) -> None:
-    """Raise unless these are two documents, or one or two collections."""
-    for path in roots:
-        if not path.exists():
-            raise InputError(f"{path} does not exist")
-    if len(roots) == 2 and roots[0].samefile(roots[1]):
-        raise InputError(f"{roots[0]} is given as both source and target")
-    if len(set(map(is_collection, roots))) > 1:
-        raise InputError(
-            f"give two files or two folders: only one of {roots[0]} and {roots[1]} is a folder"
-        )

@@ -33,6 +33,11 @@ class Item(NamedTuple):
     about: Any
     bodies: Sequence[bytes]
 
+    def add_to(self, key: "hashlib._Hash") -> None:
+        """Let a hash depend on all of it."""
+        key.update(ascii((self.about, list(map(len, self.bodies)))).encode())
+        key.update(b"".join(self.bodies))
+
 
 class _Shard(NamedTuple):
     number: int
@@ -78,9 +83,8 @@ class Batch:
             nonlocal reused
             for number, numbers in enumerate(bounds):
                 items, key = list(map(load, numbers)), start.copy()
-                for about, bodies in items:
-                    key.update(ascii((about, list(map(len, bodies)))).encode())
-                    key.update(b"".join(bodies))
+                for item in items:
+                    item.add_to(key)
                 if results := self.checkpoint.get(key.digest()):
                     finished[number], reused = results, reused + len(results)
                 else:

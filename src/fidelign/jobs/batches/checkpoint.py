@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -67,6 +67,22 @@ class Checkpoint:
         with self._explained():
             found = self._store.execute("select body from results where number = ?", [number])
             return bytes(found.fetchone()[0])
+
+    def split(self, keys: Mapping[int, bytes | None]) -> None:
+        """Make each of these results a shard of its own with this key, or for None remove it."""
+        with self._explained(), self._store as store:
+            for number, key in keys.items():
+                if key is None:
+                    store.execute("delete from results where number = ?", [number])
+                else:
+                    query = "update or replace results set shard = ?, item = 0 where number = ?"
+                    store.execute(query, [key, number])
+
+    def keep_only(self, numbers: Iterable[int]) -> None:
+        """Remove all other results."""
+        query = "delete from results where number not in (select value from json_each(?))"
+        with self._explained(), self._store:
+            self._store.execute(query, [json.dumps(list(numbers))])
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from fidelign.core.errors import InputError
 from fidelign.core.pairs import Leftover
+from fidelign.formats.project import is_project
 from fidelign.formats.readers.table import format_of, load
 
 _SYSTEM_FILES = ("makefile", "thumbs.db", "desktop.ini", "__macosx")
@@ -41,6 +42,19 @@ def is_collection(path: Path) -> bool:
     return path.is_dir() or _is_archive(path)
 
 
+def check_inputs(roots: Sequence[Path]) -> None:
+    """Raise unless these are two documents, or one or two collections."""
+    for path in roots:
+        if not path.exists():
+            raise InputError(f"{path} does not exist")
+    if len(roots) == 2 and roots[0].samefile(roots[1]):
+        raise InputError(f"{roots[0]} is given as both source and target")
+    if len(set(map(is_collection, roots))) > 1:
+        raise InputError(
+            f"give two files or two folders: only one of {roots[0]} and {roots[1]} is a folder"
+        )
+
+
 def collect(roots: Sequence[Path], ignored: Sequence[Path] = ()) -> Collection:
     """One root with both languages, or one for each. Pictures, scripts and the like are left."""
     collection = Collection()
@@ -65,6 +79,14 @@ def collect(roots: Sequence[Path], ignored: Sequence[Path] = ()) -> Collection:
     return collection
 
 
+def files_of(root: Path, roots: Sequence[Path]) -> list[Path]:
+    """The files that would be read for one of the roots, without opening any."""
+    if not root.is_dir():
+        return [root]
+    found = _files(root, roots, [])
+    return [path for path in found if _is_archive(path) or format_of(path.name) is not None]
+
+
 def _is_archive(path: Path) -> bool:
     return path.name.lower().endswith((".warc", ".warc.gz"))
 
@@ -85,7 +107,7 @@ def _pages(path: Path, side: int | None, collection: Collection) -> list[Entry]:
 
 
 def _files(folder: Path, others: Sequence[Path], problems: list[Leftover]) -> Iterator[Path]:
-    """The visible files below a folder, but for the others and what is in them."""
+    """The visible files below a folder, but for the others, projects, and what is in them."""
 
     def note(error: OSError) -> None:
         problems.append(Leftover(str(error.filename), "unreadable", str(error.strerror)))
@@ -101,7 +123,8 @@ def _files(folder: Path, others: Sequence[Path], problems: list[Leftover]) -> It
         except OSError as error:  # a link to nothing
             note(error)
             return False
-        return (found.st_dev, found.st_ino) not in taken and (path.is_dir() or path.is_file())
+        is_usable = not is_project(path) if path.is_dir() else path.is_file()
+        return is_usable and (found.st_dev, found.st_ino) not in taken
 
     for place, folders, names in os.walk(folder, onerror=note):
         folders[:] = sorted(name for name in folders if is_wanted(Path(place, name)))

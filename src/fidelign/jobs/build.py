@@ -1,0 +1,139 @@
+"""``build``: translated documents in, a project out.
+
+Each stage's module is imported when the stage must run, so an unchanged rerun loads no NumPy.
+"""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from fidelign.core.corpus import Languages
+from fidelign.core.errors import OptionError
+from fidelign.core.extras import require
+from fidelign.core.files import PathLike
+from fidelign.formats.project import Layout, read_project, write_description
+from fidelign.jobs.building.facts import Aligned, Extracted, Filtered, Findings, Scored, Trained
+from fidelign.jobs.building.folder import claimed
+from fidelign.jobs.building.ledger import Ledger, digest_of, file_digest
+from fidelign.jobs.building.outcome import BuildReport
+from fidelign.jobs.building.report import write_report
+from fidelign.jobs.building.sources import Sources
+from fidelign.jobs.documents.collection import check_inputs, is_collection
+from fidelign.options.build import BuildEngine, BuildOptions
+from fidelign.options.checks import gather
+
+_NEURAL = "torch", "sentencepiece"
+
+
+def build(
+    source: PathLike,
+    target: PathLike | None = None,
+    *,
+    output: PathLike,
+    langs: Languages | None = BuildOptions.langs,
+    engine: BuildEngine = BuildOptions.engine,
+    minutes: float | None = BuildOptions.minutes,
+    lines: bool = BuildOptions.lines,
+    assume_related: bool = BuildOptions.assume_related,
+    min_score: float = BuildOptions.min_score,
+    threads: int | None = BuildOptions.threads,
+) -> BuildReport:
+    """Pair, align and filter, then make a memory, a glossary, a translator and a report.
+
+    If ``output`` is a project already, only what has changed is redone. See ``BuildOptions``.
+    """
+    options = gather(BuildOptions, locals())
+    roots, layout = (
+        [Path(each) for each in (source, target) if each is not None],
+        Layout(Path(output)),
+    )
+    check_inputs(roots)
+    if len(roots) == 1 and not is_collection(roots[0]):
+        raise OptionError(f"{source} needs a translation to be aligned with, or give a folder")
+    if engine == "neural":
+        require("--engine neural", "neural", *_NEURAL)
+    with claimed(layout, roots):
+        ledger = Ledger(layout.work / "stages.json")
+        found = _Stages(layout, ledger, options).run(Sources(roots))
+        return BuildReport.of(read_project(layout.folder), ledger.ran, found)
+
+
+class _Stages:
+    """What each stage depends on, and what it leaves."""
+
+    def __init__(self, layout: Layout, ledger: Ledger, options: BuildOptions) -> None:
+        self._layout, self._stage, self._options = layout, ledger.stage, options
+        self._verdicts = layout.work / "verdicts"
+
+    def run(self, sources: Sources) -> Findings:
+        layout = self._layout
+        aligned = self._align(sources)
+        languages = aligned["languages"][0], aligned["languages"][1]
+        filtered = self._filter(aligned, languages)
+        self._remember(aligned, filtered, languages)
+        corpus = file_digest(layout.corpus)
+        glossary = self._extract(corpus, languages)
+        found = Findings(aligned, filtered, glossary, *self._train(corpus, languages))
+
+        def finish() -> None:
+            write_report(layout, found)
+            write_description(layout.folder, languages)
+
+        self._stage("report", [found, str(layout.folder)], finish, lambda _: [layout.report])
+        return found
+
+    def _align(self, sources: Sources) -> Aligned:
+        def work() -> Aligned:
+            from fidelign.jobs.building.aligning import align_sources
+
+            return align_sources(self._layout, sources, options)
+
+        options = self._options
+        inputs = sources.contents(), options.langs, options.lines, options.assume_related
+        return self._stage("align", inputs, work, lambda _: [self._layout.alignments])
+
+    def _filter(self, aligned: Aligned, languages: Languages) -> Filtered:
+        def work() -> Filtered:
+            from fidelign.jobs.building.sifting import sift
+
+            return sift(layout, languages, self._options, self._verdicts)
+
+        layout, inputs = self._layout, (aligned["digest"], languages, self._options.min_score)
+        outputs = layout.corpus, layout.rejected, self._verdicts
+        return self._stage("filter", inputs, work, lambda _: outputs)
+
+    def _remember(self, aligned: Aligned, filtered: Filtered, languages: Languages) -> None:
+        def work() -> None:
+            from fidelign.jobs.building.remembering import remember
+
+            remember(self._layout, languages, self._verdicts)
+
+        inputs = aligned["digest"], filtered["digest"], languages
+        self._stage("memory", inputs, work, lambda _: [self._layout.memory])
+
+    def _extract(self, corpus: str, languages: Languages) -> Extracted:
+        def work() -> Extracted:
+            from fidelign.jobs.building.extracting import extract
+
+            return extract(self._layout, languages, self._options.threads)
+
+        return self._stage("glossary", (corpus, languages), work, lambda _: [self._layout.glossary])
+
+    def _train(self, corpus: str, languages: Languages) -> tuple[Trained, Scored | None]:
+        def work() -> Trained:
+            from fidelign.jobs.building.training import train_translator
+
+            return train_translator(layout, languages, options, key)
+
+        def score() -> Scored:
+            from fidelign.jobs.building.training import score_translator
+
+            return score_translator(layout, options.threads)
+
+        layout, options = self._layout, self._options
+        may_be_neural = options.engine == "auto" and all(map(find_spec, _NEURAL))
+        key = digest_of([corpus, languages, options.engine, options.minutes, may_be_neural])
+        model = layout.model_places[0]
+        trained = self._stage("translator", key, work, lambda own: [model] * bool(own["engine"]))
+        if not trained["held_out"]:
+            return trained, None
+        return trained, self._stage("score", key, score, lambda _: [layout.held_out])

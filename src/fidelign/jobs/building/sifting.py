@@ -1,0 +1,111 @@
+"""The second stage: the filter parts the pairs into the corpus, its duplicates and the noise."""
+
+import hashlib
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+from fidelign.core.alignment import Alignment
+from fidelign.core.corpus import Corpus, Languages, Unit
+from fidelign.core.errors import InputError
+from fidelign.core.files import Outputs, remove_leftovers
+from fidelign.core.pairs import DocumentPair
+from fidelign.core.progress import log
+from fidelign.formats.alignments import AlignmentFile
+from fidelign.formats.plain import one_line
+from fidelign.formats.project import Layout
+from fidelign.jobs.batches.checkpoint import checkpoint_for
+from fidelign.jobs.building.facts import Coverage, Dropped, Example, Filtered
+from fidelign.jobs.filter import Judgement, filter_corpus
+from fidelign.options.batch import BatchOptions
+from fidelign.options.build import BuildOptions
+from fidelign.options.filter import FilterOptions
+
+_EXAMPLES = 3  # for each kind of reason
+
+
+def sift(layout: Layout, languages: Languages, options: BuildOptions, verdicts: Path) -> Filtered:
+    """Write the corpus and the noise. ``verdicts`` gets a byte for each pair: 1 if it is good."""
+    log.info("filtering the sentence pairs")
+    stored = AlignmentFile(layout.alignments)
+    corpus = Corpus.of_pairs((pair for each in stored for pair in each.pairs()), languages)
+    own = FilterOptions(min_score=options.min_score, langs=languages)
+    remove_leftovers(verdicts)
+    with checkpoint_for(verdicts, None) as checkpoint:
+        running = BatchOptions(threads=options.threads, checkpoint=checkpoint)
+        judged = filter_corpus(corpus, [layout.alignments], [], own, running)
+        return _write(layout, stored, iter(judged), verdicts)
+
+
+def _write(
+    layout: Layout, stored: AlignmentFile, judgements: Iterator[Judgement], verdicts: Path
+) -> Filtered:
+    facts = Filtered(digest="", corpus=0, duplicates={}, noise={}, documents=[])
+    good, chance = bytearray(), random.Random(0)
+    with (
+        Outputs() as outputs,
+        outputs.text(layout.corpus) as kept,
+        outputs.text(layout.rejected) as rejected,
+    ):
+        for pair, alignment in zip(stored.pairs(), stored, strict=True):
+            facts["documents"].append(coverage := _coverage(pair, alignment))
+            for unit, judgement in zip(alignment.units(), judgements, strict=False):
+                source, target = one_line(unit.source.text), one_line(unit.target.text)
+                is_copy = judgement.kind.endswith("duplicate")
+                good.append(judgement.is_kept or is_copy)
+                coverage["kept" if good[-1] else "noise"] += 1
+                if judgement.is_kept:
+                    kept.write(f"{source}\t{target}\n")
+                    facts["corpus"] += 1
+                    continue
+                _note(facts["duplicates" if is_copy else "noise"], unit, judgement, chance)
+                if not is_copy:
+                    where = map(one_line, (unit.source.file, unit.source.place))
+                    cells = source, target, f"{judgement.score:.3f}", judgement.reason, *where
+                    rejected.write("\t".join(cells) + "\n")
+        if not facts["corpus"]:
+            raise InputError(
+                f"the filter takes all {len(good):,} sentence pairs for noise. "
+                "Check the languages, or to keep them all the same, use --min-score 0"
+            )
+        with outputs.binary(verdicts) as stream:
+            stream.write(good)
+    facts["digest"] = hashlib.sha256(good).hexdigest()
+    return facts
+
+
+def _coverage(pair: DocumentPair, alignment: Alignment) -> Coverage:
+    source, target = alignment.source.segments, alignment.target.segments
+    lone = [bead for bead in alignment.beads if not (bead.source and bead.target)]
+    copies = alignment.untranslated
+    return Coverage(
+        source=pair.source,
+        target=pair.target,
+        confidence=pair.confidence,
+        kept=0,
+        noise=0,
+        untranslated=len(copies),
+        unmatched=[
+            sum(1 for bead in lone for number in bead.source if source[number]),
+            sum(1 for bead in lone for number in bead.target if target[number]),
+        ],
+        first_untranslated=source[min(copies).source[0]] if copies else "",
+    )
+
+
+def _note(
+    kinds: dict[str, Dropped], unit: Unit, judgement: Judgement, chance: random.Random
+) -> None:
+    """Count a pair. Reservoir sampling gives examples from all through the corpus."""
+    own = kinds.setdefault(judgement.kind, Dropped(count=0, examples=[]))
+    own["count"] += 1
+    example = Example(
+        source=unit.source.text,
+        target=unit.target.text,
+        reason=judgement.reason,
+        file=unit.source.file,
+    )
+    if len(own["examples"]) < _EXAMPLES:
+        own["examples"].append(example)
+    elif (place := chance.randrange(own["count"])) < _EXAMPLES:
+        own["examples"][place] = example
