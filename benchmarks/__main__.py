@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import (
+    building,
     converting,
     crawling,
     documents,
@@ -50,6 +51,7 @@ SUITES = {
     "memory": memory.searching,
     "memory-scaling": memory.scaling,
     "pretranslate": pretranslation.manuals_back,
+    "build": building.building,
     "lm-training": language_models.training,
     "lm-scoring": language_models.scoring,
 }
