@@ -11,6 +11,7 @@ from benchmarks import (
     documents,
     filtering,
     glossary,
+    hybrid,
     language_models,
     links,
     memory,
@@ -52,6 +53,8 @@ SUITES = {
     "memory-scaling": memory.scaling,
     "pretranslate": pretranslation.manuals_back,
     "build": building.building,
+    "hybrid": hybrid.on_queries,
+    "hybrid-dev": hybrid.on_held_out,
     "lm-training": language_models.training,
     "lm-scoring": language_models.scoring,
 }

@@ -24,7 +24,8 @@ def run_fidelign(model: str, beam: str, precision: str, way: str) -> float:
     lines = Path("test.de").read_text("utf-8").splitlines()
     translator = fidelign.Translator(model, precision=precision, threads=1)
     # Tuning may have set the weights to zero, which would make reranking free.
-    translator._stored = replace(translator._stored, ranking=PRIOR)
+    neural = translator._engine().translator
+    neural._stored = replace(neural._stored, ranking=PRIOR)
     options = {"beam": int(beam), "rerank": way == "reranked"}
     translator.translate(lines[:_WARM_UP], **options)
     started = time.process_time()

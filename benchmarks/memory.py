@@ -29,7 +29,7 @@ def searching(data: Path, work: Path) -> Iterator[Task]:
 
 def scaling(data: Path, work: Path) -> Iterator[Task]:
     """The memory and nine copies, with words replaced by others that are drawn from it."""
-    chance, rows = random.Random(0), [row[:2] for row in _rows(data / "memory/en-fr.tsv.gz")]
+    chance, rows = random.Random(0), [row[:2] for row in read_rows(data / "memory/en-fr.tsv.gz")]
     words = [[word for row in rows[::7] for word in row[side].split()] for side in (0, 1)]
     with (work / "large.tsv").open("w", encoding="utf-8") as stream:
         for share in [0] + [REPLACED] * 9:
@@ -46,8 +46,11 @@ def scaling(data: Path, work: Path) -> Iterator[Task]:
 
 def wrong_answers(data: Path, lines: list[str]) -> int:
     """How many queries lack the reference's matches, in its order and with its scores."""
-    sources, expected = [row[0] for row in _rows(data / "memory/en-fr.tsv.gz")], defaultdict(list)
-    for query, unit, score in _rows(data / "memory/en-fr.top5.tsv"):
+    sources, expected = (
+        [row[0] for row in read_rows(data / "memory/en-fr.tsv.gz")],
+        defaultdict(list),
+    )
+    for query, unit, score in read_rows(data / "memory/en-fr.top5.tsv"):
         expected[int(query)].append((sources[int(unit)], 100 * float(score)))
     wrong = 0
     for number, line in enumerate(lines):
@@ -61,11 +64,11 @@ def wrong_answers(data: Path, lines: list[str]) -> int:
 
 def _tasks(name: str, corpus: Path, data: Path, work: Path) -> Iterator[Task]:
     memory, queries, said = work / "en-fr.memory", work / "queries.txt", work / "said.txt"
-    texts = [row[0] for row in _rows(data / "memory/en-fr.queries.tsv")]
+    texts = [row[0] for row in read_rows(data / "memory/en-fr.queries.tsv")]
     queries.write_text("\n".join(texts) + "\n", "utf-8")
     memory.unlink(missing_ok=True)
     cost = measure(*FIDELIGN, "memory", "add", memory, corpus, "--langs", "en", "fr")
-    speed = f"{sum(1 for _ in _rows(corpus)) / cost.wall:,.0f} units/s"
+    speed = f"{sum(1 for _ in read_rows(corpus)) / cost.wall:,.0f} units/s"
     imports = [Result("fidelign", f"{speed}, {memory.stat().st_size / 1e6:.0f} MB on disk", cost)]
     cost = measure(sys.executable, "-m", __name__, memory, queries, output=said)
     searches = [Result("fidelign", said.read_text().strip(), cost)]
@@ -73,7 +76,7 @@ def _tasks(name: str, corpus: Path, data: Path, work: Path) -> Iterator[Task]:
     if is_installed(PEER):
         sources = work / "sources.txt"
         with sources.open("w", encoding="utf-8") as stream:
-            stream.writelines(f"{row[0]}\n" for row in _rows(corpus))
+            stream.writelines(f"{row[0]}\n" for row in read_rows(corpus))
         imports.append(Result(PEER, "sources alone", measure(PEER, "-c", sources)))
         match = PEER, "-i", f"{sources}.fmi", "-a", "match", "-f", 0.7, "-n", 5, "-N", 1
         cost = measure(*match, "--ml", 2, "--mr", 0, source=queries, messages=said)
@@ -88,7 +91,7 @@ def _tasks(name: str, corpus: Path, data: Path, work: Path) -> Iterator[Task]:
     )
 
 
-def _rows(path: Path) -> Iterator[list[str]]:
+def read_rows(path: Path) -> Iterator[list[str]]:
     opener = gzip.open if path.suffix == ".gz" else open
     with opener(path, "rt", encoding="utf-8", newline="\n") as stream:
         yield from (line.removesuffix("\n").split("\t") for line in stream)
@@ -99,7 +102,7 @@ def _time_queries(path: str, queries: str) -> None:
     from fidelign import Memory
 
     memory, times = Memory(path), []
-    for (text,) in _rows(Path(queries)):
+    for (text,) in read_rows(Path(queries)):
         started = time.perf_counter()
         memory.search(text)
         times.append(1000 * (time.perf_counter() - started))

@@ -10,7 +10,9 @@ from lxml import html
 from benchmarks import manuals
 from benchmarks.measure import FIDELIGN, Result, Task, is_installed, measure
 
-Paragraph = tuple[str, frozenset[tuple[str, str]]]  # its text, and each look with its words
+# Its text, each look with its words, and whether it is in a navigation bar.
+Paragraph = tuple[str, frozenset[tuple[str, str]], bool]
+_IN_BAR = "boolean(ancestor::*[starts-with(@class, 'docnav') or starts-with(@class, 'nav')])"
 _LOOKS = {"b": "strong", "i": "em", "tt": "code", "kbd": "code"}
 _LOOKS |= {name: name for name in ("strong", "em", "code", "a", "sup", "sub", "u")}
 _BLOCKS = "p | //li | //dt | //dd | //td | //th | //h1 | //h2 | //h3 | //h4 | //h5 | //div"
@@ -59,10 +61,11 @@ def _round_trip(pages: list[list[Path]], language: str, format: str, work: Path)
         for each in judge(*(f / page.name for f in folders))
         if format != "odt" or each[0][0] not in code
     ]
-    right, text = (
-        sum(got[:n] == wanted[:n] for _, wanted, got in judged) / len(judged) for n in (2, 1)
-    )
-    quality = f"{right:.1%} of {len(judged):,} paragraphs, and {text:.1%} by text alone"
+    body = [got[:2] == wanted[:2] for own, wanted, got in judged if not own[2]]
+    quality = f"{sum(body) / len(body):.1%} of {len(body):,} paragraphs"
+    if len(body) < len(judged):
+        right = sum(got[:2] == wanted[:2] for _, wanted, got in judged)
+        quality += f", and {right / len(judged):.1%} with the navigation bars"
     return Result(f"fidelign, {format}", quality, cost)
 
 
@@ -71,7 +74,7 @@ def judge(*pages: Path) -> list[tuple[Paragraph, Paragraph, Paragraph]]:
     source, target, result = map(_paragraphs, pages)
     if len(source) != len(target):
         return []
-    result = result if len(result) == len(source) else [("", frozenset())] * len(source)
+    result = result if len(result) == len(source) else [("", frozenset(), False)] * len(source)
     return [each for each in zip(source, target, result, strict=True) if each[0][0] != each[1][0]]
 
 
@@ -85,9 +88,9 @@ def _paragraphs(page: Path) -> list[Paragraph]:
     for block in html.parse(page).xpath(f"//{_BLOCKS}"):
         if not block.xpath(f".//{_BLOCKS.replace('| //', '| .//')} | .//pre | ancestor::pre"):
             looks = ((_LOOKS[each.tag], _text(each)) for each in block.iter(*_LOOKS))
-            found += [(_text(block), frozenset(each for each in looks if each[1]))] * bool(
-                _text(block)
-            )
+            found += [
+                (_text(block), frozenset(each for each in looks if each[1]), block.xpath(_IN_BAR))
+            ] * bool(_text(block))
     return found
 
 

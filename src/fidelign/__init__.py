@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from fidelign.core.pairs import DocumentPair as DocumentPair
     from fidelign.core.pairs import Leftover as Leftover
     from fidelign.core.report import LearningCurves as LearningCurves
+    from fidelign.core.report import PhraseReport as PhraseReport
     from fidelign.core.report import TrainingReport as TrainingReport
     from fidelign.core.terms import Attested as Attested
     from fidelign.core.terms import GlossaryEntry as GlossaryEntry
@@ -104,6 +105,7 @@ _HOMES = {
     "Occurrence": "core.matches",
     "PairScore": "core.translation",
     "Pairing": "jobs.pair",
+    "PhraseReport": "core.report",
     "Pretranslation": "jobs.drafts",
     "Project": "formats.project",
     "Rendered": "core.translation",

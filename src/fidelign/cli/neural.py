@@ -1,5 +1,7 @@
 """The translator's commands."""
 
+from collections import Counter, deque
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -9,9 +11,12 @@ from cyclopts import Parameter
 import fidelign
 from fidelign.cli.app import FLAT, JSON, OUTPUT, SEVERAL, app, write_lines
 from fidelign.core.corpus import Languages
+from fidelign.core.errors import OptionError
 from fidelign.core.files import check_writable
 from fidelign.core.progress import log
+from fidelign.core.translation import Translation
 from fidelign.formats.results import score_line, translation_lines
+from fidelign.options.hybrid import HybridOptions
 from fidelign.options.neural import DetailOptions, TrainOptions, TranslateOptions
 from fidelign.options.runtime import RuntimeOptions
 
@@ -48,31 +53,49 @@ def translate(
     /,
     *,
     output: Annotated[Path | None, OUTPUT] = None,
+    hybrid: Annotated[HybridOptions, FLAT, Parameter(negative=())] = HybridOptions(),
     options: Annotated[TranslateOptions, FLAT] = TranslateOptions(),
     details: Annotated[DetailOptions, FLAT, Parameter(negative=())] = DetailOptions(),
     as_json: Annotated[bool, JSON] = False,
     runtime: Annotated[RuntimeOptions, FLAT] = RuntimeOptions(),
 ) -> None:
-    """Translate plain text, line for line.
+    """Translate plain text line for line, or a document in its own format.
 
     Parameters
     ----------
     model
-        A folder that train wrote.
+        A folder that train or build wrote.
     file
-        The text. By default, standard input.
+        The text, or DOCX, ODT, HTML, Markdown, subtitles, PO or XLIFF. By default, standard input.
     output
         Where to write. By default, standard output.
     as_json
         Write a line of JSON for each line.
     """
-    check_writable([output] if output else [], [file])
-    results = fidelign.translate(
-        model, file, **asdict(options), **asdict(details), **asdict(runtime)
+    from fidelign.jobs.translate import is_document
+
+    check_writable(filter(None, [output]), filter(None, [file, hybrid.memory, hybrid.glossary]))
+    is_whole = hybrid.document or is_document(file, output)
+    if is_whole and as_json and not output:
+        raise OptionError("--json lists a document's segments, so the document itself needs -o")
+    given = asdict(hybrid) | asdict(options) | asdict(details) | asdict(runtime)
+    origins = Counter[str]()
+
+    def counted() -> Iterator[Translation]:
+        for each in results:
+            origins.update(segment.origin for segment in each.segments)
+            yield each
+
+    results = fidelign.translate(model, file, output if is_whole else None, **given)
+    lines = translation_lines(
+        counted(), bool(details.n_best), as_json or details.attention, details.explain
     )
-    write_lines(
-        translation_lines(results, bool(details.n_best), as_json or details.attention), output
-    )
+    if is_whole and not as_json:
+        deque(counted(), 0)
+    else:
+        write_lines(lines, None if is_whole else output)
+    if origins:
+        log.info("segments: " + ", ".join(f"{n:,} {origin}" for origin, n in origins.most_common()))
 
 
 @app.command(sort_key=62)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f\U00020000-\U0003ffff"  # as a character class
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+_TIGHT = re.compile(r"[.,)\]…]|(?<=[(\[])|(?<=\w['’])")  # a seam that takes no space
 
 
 def is_unspaced(character: str) -> bool:
@@ -28,3 +29,15 @@ def join(pieces: Iterable[str]) -> str:
             parts.append(" ")
         parts.append(piece)
     return "".join(parts)
+
+
+def join_words(pieces: Iterable[str]) -> str:
+    """Join stretches of one sentence.
+
+    >>> join_words(["Ouvrez l'", "image", "(", "PNG", ")", "."])
+    "Ouvrez l'image (PNG)."
+    """
+    text = ""
+    for piece in pieces:
+        text = text + piece if _TIGHT.match(text + piece, len(text)) else join([text, piece])
+    return text

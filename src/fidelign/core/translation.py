@@ -1,7 +1,9 @@
 """What a translator says about a line, or about a given pair."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Origin = Literal["memory", "repaired", "engine", "copied", "untranslated"]
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Candidate:
 
     text: str
     score: float  # what it was ranked by
-    log_p: float
+    log_p: float | None  # None from the hybrid translator, whose score is its confidence
     log_r: float | None = None  # like the features, only in an n-best list
     features: dict[str, float] | None = None  # the reranker's
     attention: list[Attention] | None = None
@@ -46,11 +48,31 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Rendered:
+    """A segment, where its translation came from, and the score of the match that was used.
+
+    ``confidence`` is the chrF, from 0 to 1, that may be expected against a translator's version.
+    """
+
+    source: str
+    text: str
+    origin: Origin
+    confidence: float
+    match: float | None
+
+
+@dataclass(frozen=True)
 class Translation:
-    """A line and its candidates, best first."""
+    """A line and its candidates, best first. The hybrid translator also gives its ``segments``."""
 
     source: str
     candidates: list[Candidate]
+    segments: list[Rendered] = field(default_factory=list)
+
+    @property
+    def weakest(self) -> Rendered | None:
+        """The segment that is least to be trusted."""
+        return min(self.segments, key=lambda each: each.confidence, default=None)
 
     @property
     def text(self) -> str:

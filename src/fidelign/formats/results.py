@@ -11,15 +11,21 @@ from fidelign.formats.plain import one_line, read_lines
 
 
 def translation_lines(
-    translations: Iterable[Translation], n_best: bool, as_json: bool
+    translations: Iterable[Translation], n_best: bool, as_json: bool, explain: bool = False
 ) -> Iterator[str]:
     """A line for each translation, or a row for each candidate of an n-best list."""
     for number, translation in enumerate(translations, 1):
+        weakest = translation.weakest
         if as_json:
-            yield json.dumps({"text": translation.text} | asdict(translation), ensure_ascii=False)
+            said = {"origin": weakest.origin, "confidence": weakest.confidence} if weakest else {}
+            yield json.dumps(
+                {"text": translation.text} | said | asdict(translation), ensure_ascii=False
+            )
             continue
         for each in translation.candidates:
             cells = [each.text]
+            if explain and each.log_p is None:
+                cells += [weakest.origin, f"{weakest.confidence:.2f}"] if weakest else ["", ""]
             if n_best:
                 cells = [
                     str(number),

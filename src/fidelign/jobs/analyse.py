@@ -93,7 +93,7 @@ def curves(model: Path, plot: Path | None) -> LearningCurves:
 def _error_rates(
     model: Path, sources: list[str], systems: dict[str, list[str]]
 ) -> dict[str, ErrorRates]:
-    from fidelign.neural.translator import Translator
+    from fidelign.jobs.translator import Translator
 
     translator, rates = Translator(model), {}
     for name, lines in systems.items():

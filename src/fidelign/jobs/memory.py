@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -179,13 +180,13 @@ class Memory:
                 return []
             lessons = searcher.sample(_SAMPLE)
 
-        from fidelign.memory.links import linked_spans
+        from fidelign.memory.links import link_pairs, runs_of
 
         pairs = [(hit.unit.source.text, hit.unit.target.text) for hit in hits]
-        found = linked_spans(pairs[:top], [hit.span for hit in hits[:top]], pairs[top:] + lessons)
+        links = link_pairs(pairs[:top], pairs[top:] + lessons)
         return [
-            Occurrence(*pair, hit.span, spans, hit.provenance)
-            for pair, hit, spans in zip(pairs, hits, found, strict=False)
+            Occurrence(*pair, hit.span, runs_of(pair, hit.span, own), hit.provenance)
+            for pair, hit, own in zip(pairs, hits, links, strict=False)
         ]
 
     def analyze(self, documents: Paths) -> "Analysis":
@@ -210,6 +211,12 @@ class Memory:
         check_writable(filter(None, paths[1:]), [self.path])
         with self._store():
             return pretranslate(*paths, self._facing, min)
+
+    @contextmanager
+    def reading(self) -> Iterator[Searcher]:
+        """For other jobs: one state of the file, for as long as they need."""
+        with self._store():
+            yield self._searcher()
 
     def _store(self, create: bool = False) -> Store:
         self._opened = self._opened or Store(self.path, create)

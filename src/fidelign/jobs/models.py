@@ -8,7 +8,7 @@ from fidelign.options.runtime import Device, RuntimeOptions
 
 if TYPE_CHECKING:
     from fidelign.encoder.model import Encoder
-    from fidelign.neural.translator import Translator
+    from fidelign.jobs.translator import Translator
 
 
 @lru_cache(1)
@@ -23,6 +23,6 @@ def load_encoder(name: str, device: Device, threads: int | None, whole: bool = F
 @lru_cache(1)
 def load_translator(folder: Path, version: object, device: Device, threads: int) -> "Translator":
     """``version`` changes when the folder's model does."""
-    from fidelign.neural.translator import Translator
+    from fidelign.jobs.translator import Translator
 
     return Translator(folder, device=device, threads=threads)

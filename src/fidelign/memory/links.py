@@ -13,23 +13,18 @@ from fidelign.text.tokens import token_spans
 Pair = tuple[str, str]
 
 
-def linked_spans(
-    pairs: Sequence[Pair], spans: Sequence[Span], lessons: Sequence[Pair]
-) -> list[tuple[Span, ...]]:
-    """For each pair, the runs of target words that are linked to the span of its source.
-
-    The ``lessons`` are more pairs to learn from.
-    """
+def link_pairs(pairs: Sequence[Pair], lessons: Sequence[Pair]) -> list[list[tuple[int, int]]]:
+    """The links between each pair's tokens. The ``lessons`` are more pairs to learn from."""
     with announce_compilation(), thread_pool(None) as pool:
         links = Aligner(*number_pairs(chain(pairs, lessons), False), pool, quick=True).links()
-    return [
-        _runs(pair, span, links.of(n))
-        for n, (pair, span) in enumerate(zip(pairs, spans, strict=True))
-    ]
+    return [links.of(n) for n in range(len(pairs))]
 
 
-def _runs(pair: Pair, span: Span, links: list[tuple[int, int]]) -> tuple[Span, ...]:
-    """Words with no link of their own join the linked words around them."""
+def runs_of(pair: Pair, span: Span, links: list[tuple[int, int]]) -> tuple[Span, ...]:
+    """The runs of target words that are linked to a span of the source.
+
+    Words with no link of their own join the linked words around them.
+    """
     source, target = map(token_spans, pair)
     inside = {n for n, (start, end) in enumerate(source) if start < span[1] and span[0] < end}
     own, linked = {b for a, b in links if a in inside}, {b for _, b in links}

@@ -14,6 +14,7 @@ class Reader:
     target: Vocabulary
     masker: Masker
     language: str  # of the source
+    target_language: str = "und"
     # Nearly every training source was at most so many pieces, and so many sentences.
     longest: int = 0
     most_sentences: int = 1

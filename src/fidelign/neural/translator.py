@@ -1,4 +1,4 @@
-"""A trained model as users see it: raw text in, raw text and scores out."""
+"""A trained network as a translator: raw text in, raw text and scores out."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,83 +9,58 @@ from pathlib import Path
 
 import numpy as np
 
+from fidelign.core.combining import best_combinations
 from fidelign.core.compilation import announce_compilation
 from fidelign.core.corpus import SentencePair
-from fidelign.core.errors import InputError, OptionError
-from fidelign.core.files import PathLike
+from fidelign.core.engines import Rendering, Request
+from fidelign.core.errors import InputError
 from fidelign.core.translation import Attention, Candidate, Marks, PairScore, Translation
 from fidelign.hardware.device import Hardware, keep_freed_memory
 from fidelign.lexical.ragged import Scores
 from fidelign.neural import storage
 from fidelign.neural.batches import Pairs, Sequences
 from fidelign.neural.decoding import adequacy
-from fidelign.neural.decoding.lines import best_combinations, joined, parts, relocated
+from fidelign.neural.decoding.lines import joined, parts, relocated
 from fidelign.neural.decoding.phases import Decoding, Ranked
 from fidelign.neural.decoding.ranking import Weights
 from fidelign.neural.decoding.scoring import BATCH_TOKENS, read_pairs
 from fidelign.neural.literals import Masked, tidy
 from fidelign.neural.networks.model import Model
-from fidelign.options.checks import gather
-from fidelign.options.neural import DetailOptions, Ranking, TranslateOptions
-from fidelign.options.runtime import Device, Precision, RuntimeOptions
+from fidelign.neural.rendering import render
+from fidelign.options.neural import DetailOptions, TranslateOptions
+from fidelign.options.runtime import RuntimeOptions
 
 LONGEST_SCORED = 2000  # pieces a side; time and memory grow with the square of the length
 _AT_ONCE = 2000  # lines, candidates or pairs
 
 
-class Translator:
-    """A model folder, loaded once and used many times. See ``RuntimeOptions``."""
+class NeuralTranslator:
+    """A model folder, loaded once and used many times."""
 
-    def __init__(
-        self,
-        model: PathLike,
-        *,
-        device: Device = RuntimeOptions.device,
-        precision: Precision = RuntimeOptions.precision,
-        threads: int | None = RuntimeOptions.threads,
-    ) -> None:
-        self._hardware = Hardware.choose(gather(RuntimeOptions, locals()), decoding=True)
-        self._precision, self._stored = precision, storage.load(Path(model))
+    def __init__(self, folder: Path, runtime: RuntimeOptions) -> None:
+        self._hardware = Hardware.choose(runtime, decoding=True)
+        self._precision, self._stored = runtime.precision, storage.load(folder)
+        self.languages = self._stored.reader.language, self._stored.reader.target_language
         keep_freed_memory()
 
-    def translate(
-        self,
-        lines: Iterable[str],
-        *,
-        beam: int = TranslateOptions.beam,
-        rerank: bool = TranslateOptions.rerank,
-        ranking: Ranking = TranslateOptions.ranking,
-        length_penalty: float = TranslateOptions.length_penalty,
-    ) -> list[str]:
-        """A line for each line. Blank lines stay blank. See ``TranslateOptions``."""
-        return [
-            each.text for each in self.stream(lines, **vars(gather(TranslateOptions, locals())))
-        ]
+    def render(self, requests: Sequence[Request], options: TranslateOptions) -> list[Rendering]:
+        """See ``Engine``."""
+        details = DetailOptions(attention=True)
+        return render(
+            requests,
+            lambda texts: [each.candidates[0] for each in self.stream(texts, options, details)],
+        )
 
     def stream(
-        self,
-        lines: Iterable[str],
-        *,
-        beam: int = TranslateOptions.beam,
-        rerank: bool = TranslateOptions.rerank,
-        ranking: Ranking = TranslateOptions.ranking,
-        length_penalty: float = TranslateOptions.length_penalty,
-        n_best: int | None = DetailOptions.n_best,
-        explain: bool = DetailOptions.explain,
-        attention: bool = DetailOptions.attention,
+        self, lines: Iterable[str], options: TranslateOptions, details: DetailOptions
     ) -> Iterator[Translation]:
-        """The same with ``DetailOptions``, reading at most 2,000 lines ahead."""
-        if isinstance(lines, str):
-            raise TypeError("translate takes a list of lines, not one string")
-        options, details = gather(TranslateOptions, locals()), gather(DetailOptions, locals())
-        if (n_best or 1) > beam:
-            raise OptionError(f"n-best cannot be more than the beam. Add --beam {n_best}")
+        """A translation for each line, reading at most 2,000 lines ahead."""
         stored, lines = self._stored, iter(lines)
         decoding = Decoding(
             self._searcher, stored.lexicon, stored.reader.length_ratio, stored.ranking,
             stored.reconstruction_weight, options, details,
         )  # fmt: skip
-        size = min(_AT_ONCE, 10 * _AT_ONCE // (n_best or 1))
+        size = min(_AT_ONCE, 10 * _AT_ONCE // (details.n_best or 1))
         chunks = iter(lambda: list(islice(lines, size)), [])
         return (each for chunk in chunks for each in self._translate(chunk, decoding))
 

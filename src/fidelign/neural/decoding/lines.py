@@ -1,24 +1,22 @@
 """A line as the sentences that the model translates, and their results as one line again."""
 
-import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import pairwise
 
 from fidelign.core.spacing import join
 from fidelign.core.translation import Candidate, Mark, Marks
 from fidelign.neural.literals import tidy
 from fidelign.neural.reader import Reader
-from fidelign.text.splitting import halve, split_sentences
+from fidelign.text.splitting import SENTENCE_MARKS, halve, split_sentences
 
 _LONGEST_WORD = 30  # characters that are never cut apart
-_SENTENCE_MARKS = frozenset(".!?…。！？؟।")
 
 
 def parts(line: str, reader: Reader) -> Iterator[str]:
     """No longer than the model can be trusted with, and of no more sentences. None is blank."""
     line = tidy(line)
-    several = not _SENTENCE_MARKS.isdisjoint(line[:-2]) or not _fits(line, reader)
+    several = not SENTENCE_MARKS.isdisjoint(line[:-2]) or not _fits(line, reader)
     sentences = _sentences(line, reader) if several else [line] * bool(line)
     if 1 < len(sentences) <= reader.most_sentences and _fits(line, reader):
         sentences = [line]
@@ -33,25 +31,13 @@ def parts(line: str, reader: Reader) -> Iterator[str]:
             waiting += filter(None, (text[cut:].strip(), text[:cut]))
 
 
-def best_combinations(lists: Sequence[Sequence[Candidate]], most: int) -> list[list[Candidate]]:
-    """The ways to take one candidate for each part that have the highest sums, best first."""
-    # A way is its sum and a chain of its candidates, last first, so that none is copied.
-    ways: list[tuple[float, tuple[object, ...]]] = [(0.0, ())]
-    for own in lists:
-        longer = (
-            (total + each.score, (each, chain)) for (total, chain), each in product(ways, own)
-        )
-        ways = heapq.nlargest(most, longer, key=lambda way: way[0])
-    return [[*_unchained(chain)][::-1] for _, chain in ways]
-
-
 def joined(line: str, sources: Sequence[str], chosen: Sequence[Candidate]) -> Candidate:
     """One candidate for a line, from one for each of its parts."""
     texts, first = [each.text for each in chosen], chosen[0]
     whole = Candidate(
         join(texts),
         sum(each.score for each in chosen),
-        sum(each.log_p for each in chosen),
+        sum(each.log_p or 0 for each in chosen),
         None if first.log_r is None else sum(each.log_r or 0 for each in chosen),
         first.features
         and {name: sum((each.features or {})[name] for each in chosen) for name in first.features},
@@ -103,12 +89,3 @@ def _fits(text: str, reader: Reader) -> bool:
     masked = reader.masker.mask(text).text
     is_a_word = len(masked) <= _LONGEST_WORD and " " not in masked
     return is_a_word or len(reader.source.encode([masked])[0]) <= reader.longest
-
-
-def _unchained(chain: tuple[object, ...]) -> Iterator[Candidate]:
-    while chain:
-        candidate, rest = chain
-        assert isinstance(candidate, Candidate)
-        assert isinstance(rest, tuple)
-        yield candidate
-        chain = rest

@@ -1,12 +1,10 @@
 """A whole run: read the corpus, start or resume, train, tune the reranker and write the model."""
 
 import hashlib
-import random
 import tempfile
 import time
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +15,9 @@ from fidelign.core.corpus import Corpus, SentencePair
 from fidelign.core.errors import InputError
 from fidelign.core.progress import log
 from fidelign.core.report import TrainingReport
+from fidelign.core.sampling import dev_sample
 from fidelign.core.threads import thread_pool
-from fidelign.formats.model import CHECKPOINT
+from fidelign.formats.model import CHECKPOINT, check_destination
 from fidelign.hardware.device import Hardware, keep_freed_memory
 from fidelign.neural import storage
 from fidelign.neural.lexicon import Lexicon
@@ -30,7 +29,7 @@ from fidelign.neural.training import checkpoint, recipe, tuning
 from fidelign.neural.training.checkpoint import Checkpoint
 from fidelign.neural.training.feed import Feed, encode
 from fidelign.neural.training.schedule import Progress
-from fidelign.neural.training.spool import MOST_DEV, Spool, Texts, usable
+from fidelign.neural.training.spool import Spool, Texts, usable
 from fidelign.neural.training.team import Team, join_team
 from fidelign.neural.training.trainer import Sitting, Trainer
 from fidelign.neural.vocabulary import Subwords, Vocabulary, Words
@@ -58,10 +57,10 @@ class Order:
 
 def train(order: Order, runtime: RuntimeOptions) -> TrainingReport:
     """Train, and write the model."""
-    storage.check_destination(order.folder)
+    check_destination(order.folder, "neural")
     hardware, options = Hardware.choose(runtime), order.options
     given = storage.load(options.init) if options.init else None
-    dev = [] if order.dev is None else _sample(order.dev, options.seed)
+    dev = [] if order.dev is None else list(usable(dev_sample(order.dev, options.seed)))
     home = next(each for each in (order.folder, *order.folder.parents) if each.exists())
     with (
         tempfile.TemporaryFile(dir=home) as file,
@@ -179,6 +178,7 @@ class _Run:
                 target,
                 Masker.learn(sources),
                 languages[0] if languages else identify(sources),
+                languages[1] if languages else identify([pair[1] for pair in texts]),
             )
         feed = self._feed(reader)
         lengths = feed.sample.source.lengths
@@ -241,10 +241,3 @@ class _Run:
         if self.given:
             model.load_state_dict(self.given.model.state_dict(), strict=False)
         return model
-
-
-def _sample(pairs: Iterable[SentencePair], seed: int) -> Texts:
-    texts = list(islice(usable(pairs), 100 * MOST_DEV))
-    if not texts:
-        raise InputError("the dev set has no pair with text on both sides")
-    return random.Random(seed).sample(texts, min(len(texts), 2 * MOST_DEV))

@@ -1,0 +1,1 @@
+"""Translating with a memory, a glossary and an engine together."""

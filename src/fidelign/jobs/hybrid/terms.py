@@ -1,0 +1,90 @@
+"""The user's glossary: finding its terms in a source, and checking a translation against them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fidelign.core.engines import Fixed
+from fidelign.core.matches import Span
+from fidelign.memory.variants import variant_kind
+from fidelign.memory.words import NUMBER, PLACEHOLDER, WORD, fold
+
+
+class Term(NamedTuple):
+    """A term's place in a source, and the translations that it may have, the preferred first."""
+
+    span: Span
+    targets: tuple[str, ...]
+
+    def is_obeyed(self, translation: str) -> bool:
+        """Whether one of them is there, in any inflection."""
+        words = _words(translation)
+        for target in self.targets:
+            wanted = _words(target)
+            for start in range(len(words) - len(wanted) + 1) if wanted else ():
+                pairs = zip(wanted, words[start:], strict=False)
+                if all(a == b or variant_kind(a, b) == "inflection" for a, b in pairs):
+                    return True
+        return any(target in translation for target in self.targets if not _words(target))
+
+    def fixed(self, source: str) -> Fixed:
+        """The preferred translation, with a capital if it starts a sentence that has one."""
+        target = self.targets[0]
+        if not self.span[0] and source[0].isupper() and target.split()[0].islower():
+            target = target[0].upper() + target[1:]
+        return Fixed(self.span, target)
+
+
+class Terms:
+    """Case does not count, except in a term that is all capitals. The longest term wins."""
+
+    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
+        self._entries: dict[tuple[str, ...], list[tuple[str, str]]] = {}
+        for source, target in entries:
+            self._entries.setdefault(_key(WORD.split(source)[1:-1]), []).append((source, target))
+        self._longest = max(map(len, self._entries), default=0)
+        self._firsts = {key[0] for key in self._entries if key}
+
+    def find(self, text: str) -> list[Term]:
+        """In order, and without overlaps."""
+        parts = WORD.split(text) if self._entries else []
+        keys, found, first = _key(parts[1:]), [], 1
+        while first < len(parts):
+            step = 2
+            longest = min(self._longest, len(parts) - 1 - first) * (keys[first - 1] in self._firsts)
+            for size in range(longest, 0, -2):
+                start = len("".join(parts[:first]))
+                own = self._entries.get(keys[first - 1 : first - 1 + size], ())
+                span = start, start + len("".join(parts[first : first + size]))
+                if term := _term(own, text, span):
+                    found.append(term)
+                    step = size + 1
+                    break
+            first += step
+        return found
+
+
+def _term(entries: Iterable[tuple[str, str]], text: str, span: Span) -> Term | None:
+    """Marks at a term's ends, as in C++ and .NET, must be in the text too."""
+    targets: dict[Span, list[str]] = {}
+    for source, target in entries:
+        before, *_, after = WORD.split(source)
+        start, end = span[0] - len(before), span[1] + len(after)
+        fits = text[max(start, 0) : span[0]] == before and text[span[1] : end] == after
+        if fits and (not source.isupper() or text[start:end] == source):
+            targets.setdefault((start, end), []).append(target)
+    widest = max(targets, key=lambda own: own[1] - own[0], default=None)
+    return widest and Term(widest, tuple(targets[widest]))
+
+
+def _key(parts: list[str]) -> tuple[str, ...]:
+    """For words with what lies between them."""
+    return tuple("".join(part.split()) if n % 2 else _folded(part) for n, part in enumerate(parts))
+
+
+def _words(text: str) -> list[str]:
+    return list(map(_folded, WORD.findall(text)))
+
+
+def _folded(word: str) -> str:
+    """Accents count here: a translator who asks for "tâche" does not want "tache"."""
+    return word if fold(word) in (NUMBER, PLACEHOLDER) else word.casefold().lstrip("_&~")
