@@ -60,6 +60,24 @@ class TrainingReport:
 
 
 @dataclass(frozen=True)
+class PhraseReport:
+    """The training of a phrase-based model. It is also kept in the model folder."""
+
+    pairs: int
+    dev_pairs: int  # any that were held out are among the pairs, and were put back after tuning
+    dev_bleu: float  # case-insensitive
+    phrase_pairs: int
+    tuning_rounds: int
+    seed: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.phrase_pairs:,} phrase pairs; "
+            f"BLEU {self.dev_bleu:.1f} on the {self.dev_pairs:,} dev pairs"
+        )
+
+
+@dataclass(frozen=True)
 class LearningCurves:
     """A run's validations, in order."""
 

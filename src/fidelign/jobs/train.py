@@ -4,8 +4,9 @@ import time
 from pathlib import Path
 
 from fidelign.core.corpus import Languages
+from fidelign.core.errors import OptionError
 from fidelign.core.files import PathLike, check_folder_writable
-from fidelign.core.report import TrainingReport
+from fidelign.core.report import PhraseReport, TrainingReport
 from fidelign.formats.bilingual.table import read_corpus
 from fidelign.jobs.paths import Paths, as_paths
 from fidelign.options.checks import gather
@@ -51,18 +52,24 @@ def train(
     device: Device = RuntimeOptions.device,
     precision: Precision = RuntimeOptions.precision,
     threads: int | None = RuntimeOptions.threads,
-) -> TrainingReport:
-    """Train a translator with a reconstructor. See ``TrainOptions`` and ``RuntimeOptions``.
+) -> TrainingReport | PhraseReport:
+    """Train a neural or phrase-based translator. See ``TrainOptions`` and ``RuntimeOptions``.
 
     ``corpus`` and ``dev`` are each one bilingual file or two line-parallel files. Without ``dev``,
-    a little of the corpus is held out. An unfinished run in ``output`` is resumed.
+    a little of the corpus is held out. An unfinished neural run in ``output`` is resumed.
     """
     started = time.monotonic()
     options, runtime = gather(TrainOptions, locals()), gather(RuntimeOptions, locals())
+    if engine == "phrase" and (device == "cuda" or precision != RuntimeOptions.precision):
+        raise OptionError("device and precision are the neural engine's. Leave them out")
     folder, paths = Path(output), as_paths(corpus)
     check_folder_writable(folder)
     read = read_corpus(paths, langs)
     dev_pairs = read_corpus(as_paths(dev), read.languages).pairs if dev else None
+    if engine == "phrase":
+        from fidelign.phrase import training
+
+        return training.train(read, str(paths[0]), dev_pairs, folder, options, threads, started)
 
     from fidelign.neural.training import run
 

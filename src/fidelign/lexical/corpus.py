@@ -56,7 +56,11 @@ class TextBuilder:
 
     def add(self, sentence: str) -> None:
         """An empty sentence counts too."""
-        self._values.extend(map(self._numbers.__getitem__, self._split(sentence)))
+        self.add_tokens(self._split(sentence))
+
+    def add_tokens(self, tokens: Iterable[str]) -> None:
+        """A sentence that is already cut up."""
+        self._values.extend(map(self._numbers.__getitem__, tokens))
         self._starts.append(len(self._values))
 
     def finish(self) -> Text:

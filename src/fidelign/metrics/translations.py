@@ -81,6 +81,11 @@ def chrf(
     )
 
 
+def sentence_chrf(hypothesis: str, reference: str) -> float:
+    """Of one line, from 0 to 100."""
+    return float(CHRF().sentence_score(hypothesis, [reference]).score)
+
+
 def _tokenizer(reference: Sequence[str]) -> str:
     """13a splits at spaces, which makes BLEU meaningless for Chinese, Japanese and Thai."""
     sample = "".join(reference[:: max(1, len(reference) // 200)]).replace(" ", "")

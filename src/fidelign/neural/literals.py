@@ -13,19 +13,8 @@ from typing import NamedTuple
 
 from fidelign.core.spacing import UNSPACED, join
 from fidelign.neural.vocabulary import SLOTS, SPACE
+from fidelign.text.literals import LITERAL
 
-_LITERAL = re.compile(
-    rf"""(?<![A-Za-z0-9])(?:
-        (?:[a-z]{{3,8}}://|www\.)
-        [^\s<>"“”«»{UNSPACED}]*(?:\([\w-]*\)|[\w/=\#&%~-](?<![{UNSPACED}]))
-      | [A-Za-z0-9][A-Za-z0-9.+_-]{{0,63}}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+
-      | (?:[A-Za-z0-9-]{{1,63}}\.){{1,5}}(?:com|org|net|edu|gov|io|eu|de|fr|uk|ch|cn)\b
-        (?:/[!-~]*\w)?
-      | (?<![0-9][.,])(?>[A-Za-z]*[0-9]+(?:(?:[.,:/-]|[A-Za-z]+)[0-9]+)*(?:[A-Z]+\b)?)
-        (?!\s?[十百千万萬亿億])  # these change the digits
-    )""",
-    re.VERBOSE,
-)
 _MAY_HOLD_ONE = re.compile(r"[0-9@]|[.:]\S")
 _TOKEN = re.compile(rf"[^\W{UNSPACED}]+|\S")
 _SLOT = re.compile(f"[{SLOTS}]")
@@ -120,7 +109,7 @@ class Masker:
 
     def _spans(self, text: str) -> list[tuple[int, int]]:
         spans = (
-            [each.span() for each in _LITERAL.finditer(text)] if _MAY_HOLD_ONE.search(text) else []
+            [each.span() for each in LITERAL.finditer(text)] if _MAY_HOLD_ONE.search(text) else []
         )
         if not self._unseen.search(text):
             return spans

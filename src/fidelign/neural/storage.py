@@ -1,6 +1,5 @@
 """The model folder: a description, weights, a lexicon and two vocabularies. Nothing is pickled."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,9 +9,8 @@ import safetensors
 import safetensors.torch
 import torch
 
-from fidelign.core.errors import InputError, OutputError
-from fidelign.core.files import Outputs, check_folder_writable, check_writable
-from fidelign.formats.model import CHECKPOINT, DESCRIPTION, FORMAT, read_description
+from fidelign.core.errors import InputError
+from fidelign.formats.model import ENGINE_FILES, read_description, write_model
 from fidelign.neural.decoding.ranking import Weights
 from fidelign.neural.lexicon import Lexicon
 from fidelign.neural.literals import Masker
@@ -21,7 +19,6 @@ from fidelign.neural.networks.model import Model
 from fidelign.neural.reader import Reader
 from fidelign.neural.vocabulary import Subwords, Words
 
-_FILES = ("source.vocabulary", "target.vocabulary", "weights.safetensors", DESCRIPTION)
 _VOCABULARIES: dict[str, type[Subwords | Words]] = {"subwords": Subwords, "words": Words}
 
 
@@ -37,28 +34,13 @@ class StoredModel:
     training: dict[str, Any]  # a record of the run
 
 
-def check_destination(folder: Path) -> None:
-    """Fail now if a model cannot be saved here, or would replace another program's files."""
-    check_folder_writable(folder)
-    if not folder.exists():
-        return
-    check_writable(folder / name for name in _FILES)
-    if any((folder / name).exists() for name in _FILES) and not (folder / CHECKPOINT).exists():
-        try:
-            read_description(folder)
-        except InputError:
-            raise OutputError(
-                f"{folder} holds another kind of model. Choose a new folder"
-            ) from None
-
-
 def save(stored: StoredModel, folder: Path) -> None:
     """Write the folder. An earlier model there is replaced only once the new one is whole."""
     arrays = {name: value.data.clone() for name, value in stored.model.named_parameters()}
     arrays["lexicon.keys"] = torch.from_numpy(stored.lexicon.keys)
     arrays["lexicon.counts"] = torch.from_numpy(stored.lexicon.counts)
     reader, vocabularies = pack_reader(stored.reader)
-    description = FORMAT | {
+    description = {
         "engine": "neural",
         "design": asdict(stored.model.design),
         "reader": reader,
@@ -66,20 +48,16 @@ def save(stored: StoredModel, folder: Path) -> None:
         "ranking": stored.ranking._asdict(),
         "training": stored.training,
     }
-    text = json.dumps(description, indent=2, ensure_ascii=False) + "\n"
-    contents = *vocabularies, safetensors.torch.save(arrays), text.encode()
-    with Outputs() as outputs:
-        outputs.folder(folder)
-        for name, content in zip(_FILES, contents, strict=True):
-            with outputs.binary(folder / name) as stream:
-                stream.write(content)
+    write_model(folder, description, [*vocabularies, safetensors.torch.save(arrays)])
 
 
 def load(folder: Path) -> StoredModel:
     """Read a folder that ``save`` wrote."""
     description = read_description(folder)
+    if description.get("engine") != "neural":
+        raise InputError(f"{folder} is not a neural model")
     try:
-        *vocabularies, packed = ((folder / name).read_bytes() for name in _FILES[:3])
+        *vocabularies, packed = ((folder / name).read_bytes() for name in ENGINE_FILES["neural"])
         arrays, model = safetensors.torch.load(packed), Model(Design(**description["design"]))
         for name, weights in model.named_parameters():
             weights.data = arrays[name].view(weights.shape)

@@ -1,7 +1,7 @@
 """Options of ``train`` and ``translate``."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Literal
 
@@ -9,7 +9,7 @@ from fidelign.core.corpus import Languages
 from fidelign.core.errors import OptionError
 from fidelign.options.checks import check_choice, check_languages, check_range
 
-Engine = Literal["neural"]
+Engine = Literal["neural", "phrase"]
 Preset = Literal["auto", "paper"]
 Architecture = Literal["auto", "transformer", "rnnsearch"]
 Coverage = Literal["none", "neural", "linguistic"]
@@ -17,6 +17,7 @@ ContextGate = Literal["none", "source", "target", "both"]
 Optimiser = Literal["muon", "adamw", "adadelta"]
 Ranking = Literal["tuned", "paper"]
 WIDEST_BEAM = 1000
+_OF_ANY_ENGINE = "minutes", "engine", "langs", "seed"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,14 +28,15 @@ class TrainOptions:
     ----------
     minutes
         The wall-clock budget of the whole run: 20, unless epochs or the paper's preset set its
-        length. A small corpus may need less.
+        length. A small corpus may need less. The phrase-based engine has no budget unless one is
+        given, and then cuts its tuning short.
     epochs
         Passes over the corpus before the reconstructor joins. Unlike minutes, they make a run
         repeatable.
     reconstruction_epochs
         With epochs: the passes with the reconstructor.
     engine
-        The kind of translator.
+        The kind of translator. With phrase, the only other options are minutes, langs and seed.
     preset
         With paper, the settings of Tu et al. (2017).
     init
@@ -132,7 +134,16 @@ class TrainOptions:
         extended = (self.coverage, self.context_gate) != ("none", "none")
         return self.architecture == "rnnsearch" or self.preset == "paper" or extended
 
+    @property
+    def neural_only(self) -> list[str]:
+        """The options that are set, and that only the neural engine has."""
+        own = (each for each in fields(self) if each.name not in _OF_ANY_ENGINE)
+        return [each.name for each in own if getattr(self, each.name) != each.default]
+
     def check_combination(self) -> None:
+        if self.engine == "phrase" and self.neural_only:
+            name = self.neural_only[0].replace("_", "-")
+            raise OptionError(f"{name} is an option of the neural engine, not the phrase-based one")
         if self.is_recurrent and (self.architecture == "transformer" or self.layers):
             raise OptionError(
                 "coverage, context gates and the paper's preset are RNNSearch's, and layers "

@@ -9,6 +9,7 @@ import re
 
 import sentencex
 
+SENTENCE_MARKS = frozenset(".!?…。！？؟।")  # a text without one is a single sentence
 _QUOTES = '"«»‹›“”„‚‘「」『』'
 # Unusual spaces become plain ones too: sentencex panics on a no-break space in German.
 _HIDDEN = re.compile(rf"[{_QUOTES}]|[^\S ]|(?<!\w)['’]|['’](?!\w)")

@@ -9,13 +9,13 @@ from typing import BinaryIO
 import numpy as np
 
 from fidelign.core.corpus import SentencePair
+from fidelign.core.sampling import MOST_DEV, has_text
 from fidelign.neural.literals import tidy
 
 Texts = list[tuple[str, str]]
 
 _RUN = 1 << 14  # bytes of neighbouring pairs, which always fall in one block
 _BLOCK = 512  # runs, which are in memory at once
-MOST_DEV = 1000
 _HELD_OUT_SHARE = 0.02
 
 
@@ -74,4 +74,4 @@ class Spool:
 
 def usable(pairs: Iterable[SentencePair]) -> Iterable[tuple[str, str]]:
     """The pairs with text on both sides, tidied."""
-    return filter(all, ((tidy(pair.source), tidy(pair.target)) for pair in pairs))
+    return ((tidy(pair.source), tidy(pair.target)) for pair in pairs if has_text(pair))

@@ -1,0 +1,44 @@
+"""Capitals: the forms that the phrase table keeps, and the capitals that a source passes on."""
+
+import numpy as np
+
+from fidelign.lexical.corpus import Text
+from fidelign.lexical.ragged import Ids, Scores
+
+_STOPS = frozenset(".!?")
+
+
+def usual_forms(text: Text) -> tuple[Ids, Scores]:
+    """Each token's form without the capitals that it owes to its place; and whether it is unusual.
+
+    A word that starts a sentence, or is in capitals, is given its commonest form elsewhere.
+    """
+    forms, starts = text.written
+    opens = np.roll(np.array([form in _STOPS for form in text.forms])[forms], 1)
+    opens[starts[:-1]] = True
+    votes = np.bincount(forms, np.where(opens, 1e-3, 1), len(text.forms))
+    order = np.lexsort((votes, text.word_of))
+    commonest = np.zeros(len(text.words), np.int32)
+    commonest[text.word_of[order]] = order
+    usual = commonest[text.word_of[forms]]
+    is_plain = np.array([form.islower() or form.istitle() for form in text.forms])
+    forms = np.where(opens | ~is_plain[forms], usual, forms)
+    return forms, (forms != usual).astype(np.float32)
+
+
+def capital_share(text: Text) -> float:
+    """Among the sentences that start with a letter that has case, those that have a capital."""
+    firsts = np.bincount(text.written.values[text.written.starts[:-1]], minlength=len(text.forms))
+    upper, lower = (
+        int(firsts @ [test(form[0]) for form in text.forms]) for test in (str.isupper, str.islower)
+    )
+    return upper / max(upper + lower, 1)
+
+
+def capitalised(word: str) -> str:
+    """A word such as iPhone stays as it is.
+
+    >>> capitalised("l'"), capitalised("iPhone")
+    ("L'", 'iPhone')
+    """
+    return word[0].title() + word[1:] if word.islower() else word
