@@ -7,11 +7,9 @@ from environment import ROOT, prepare
 
 RESULTS = ROOT / "demo-results"
 STEPS = (
-    "align example/de example/en -o demo-results/corpus.tsv",
-    "align example/de example/en -o demo-results/corpus.tmx",
-    "train demo-results/corpus.tsv -o demo-results/model --minutes 1",
-    "translate demo-results/model example/new.de -o demo-results/new.en",
-    "score demo-results/model example/new.de demo-results/new.en -o demo-results/scores.tsv",
+    "build example/de example/en -o demo-results/project",
+    "memory export demo-results/project/translations.memory -o demo-results/memory.tmx",
+    "translate demo-results/project example/new.de -o demo-results/new.en",
     "evaluate demo-results/new.en --reference example/new.en",
 )
 
@@ -25,10 +23,11 @@ def main() -> None:
             sys.exit(status)
     print(
         f"\nThe results are in {RESULTS}:\n"
-        "  corpus.tsv, corpus.tmx  the aligned sentences, with confidences\n"
-        "  model/                  the translator\n"
-        "  new.en, scores.tsv      its translation of example/new.de, and each line's scores\n"
-        "Three pages are far too little to learn a language from, so expect those translations to\n"
+        "  project/report.html  what was kept, dropped and made. Open this first\n"
+        "  project/             the memory, the corpus, the glossary and the translator\n"
+        "  memory.tmx           the memory, for a CAT tool\n"
+        "  new.en               the translation of example/new.de\n"
+        "Three pages are far too little to learn a language from, so expect that translation to\n"
         "be poor. docs/benchmarks.md has a real run."
     )
 

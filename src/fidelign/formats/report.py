@@ -66,10 +66,11 @@ table { border-collapse: collapse; width: 100%; font-size: .9rem }
 th, td { padding: .25rem .8rem .25rem 0; border-bottom: 1px solid var(--rule); text-align: start;
   vertical-align: top; white-space: pre-line }
 th { color: var(--faint); font-weight: 500 }
+.number + :not(.number) { padding-left: .8rem }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
 table.folded:not(:has(:checked)) .more { display: none }
 .folded label { color: var(--series-0); cursor: pointer } .folded tfoot td { border: 0 }
-.prose td:not(.number) { overflow-wrap: anywhere; min-width: 8rem }
+.prose td:not(.number) { overflow-wrap: anywhere; min-width: min(14rem, 24vw) }
 .tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: .8rem;
   flex-basis: 100% }
 .tiles div, pre { background: var(--panel); border-radius: .4rem; padding: .6rem .9rem }

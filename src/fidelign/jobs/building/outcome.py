@@ -52,7 +52,7 @@ class BuildReport:
 
     def summary(self) -> str:
         """The figures, in words."""
-        translator = f"none: {self.reason}"
+        translator = f"none, because {self.reason}"
         if self.engine and self.bleu is None:
             translator = f"{self.engine}; too few sentences to spare for a score"
         elif self.engine:

@@ -54,7 +54,10 @@ def _overview(found: Findings) -> Section:
     ]
     if found.scored:
         figures.append((f"{found.scored['bleu']:.1f}", "BLEU on held-out text"))
-    made = "a translation memory and a glossary. There is no translator: " + found.trained["reason"]
+    made = (
+        "a translation memory and a glossary. There is no translator, because "
+        + found.trained["reason"]
+    )
     if engine := found.trained["engine"]:
         made = f"a translation memory, a glossary and a {engine} translator"
     return Section("In short", f"The project has {made}.", [Tiles(figures)])
@@ -122,14 +125,16 @@ def _dropped(layout: Layout, found: Findings) -> Section:
         f"The filter took {counted(count, 'pair')} for noise, "
         f"{count / (count + found.total('kept')):.1%} of those that it judged. They are in neither "
         f"the memory nor the corpus. {layout.rejected.name} has each with its reason and its "
-        "place. A lower --min-score keeps more."
+        "place. A free translation can look misaligned, and a lower --min-score keeps more."
     )
     rows = [
-        [_cut(each["source"]), _cut(each["target"]), each["reason"], each["file"]]
+        [_cut(each["source"]), _cut(each["target"]), f"{each['reason']}\n{each['file']}"]
         for _, own in _most_first(noise)
         for each in own["examples"]
     ]
-    examples = Table("Examples", ("Source", "Target", "Reason", "Document"), rows, "<<<<", True)
+    examples = Table(
+        "Examples", ("Source", "Target", "Reason and document"), rows, "<<<", True, _SHOWN
+    )
     return Section("What was dropped", summary, [_reasons("Reasons", noise, True), examples])
 
 
@@ -198,7 +203,7 @@ def _glossary(layout: Layout, found: Findings) -> Section:
 def _translator(layout: Layout, found: Findings) -> Section:
     trained, scored = found.trained, found.scored
     if not trained["engine"]:
-        return Section("The translator", f"There is none: {trained['reason']}.")
+        return Section("The translator", f"There is none, because {trained['reason']}.")
     summary = (
         f"The engine is {trained['engine']}: {trained['reason']}. "
         f"It was given {counted(trained['pairs'], 'pair')}. "

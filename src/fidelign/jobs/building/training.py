@@ -29,7 +29,7 @@ def train_translator(
     for stale in set(layout.work.glob("training-*")) - {bench}:
         shutil.rmtree(stale)
     bench.mkdir(exist_ok=True)
-    facts = Trained(engine=None, reason="none was asked for", pairs=0, held_out=0)
+    facts = Trained(engine=None, reason="--engine none was given", pairs=0, held_out=0)
     if options.engine != "none":
         held, corpus = hold_out(layout.corpus), bench / "corpus.tsv"
         with Outputs() as outputs, outputs.text(corpus) as stream:
