@@ -70,7 +70,8 @@ th { color: var(--faint); font-weight: 500 }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
 table.folded:not(:has(:checked)) .more { display: none }
 .folded label { color: var(--series-0); cursor: pointer } .folded tfoot td { border: 0 }
-.prose td:not(.number) { overflow-wrap: anywhere; min-width: min(14rem, 24vw) }
+.prose td:not(.number) { overflow-wrap: anywhere; min-width: min(14rem, 24vw);
+  padding-right: 1.4rem }
 .tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: .8rem;
   flex-basis: 100% }
 .tiles div, pre { background: var(--panel); border-radius: .4rem; padding: .6rem .9rem }

@@ -16,6 +16,7 @@ from fidelign.plots.inline import bars
 
 _SHOWN, _LISTED = 8, 500  # rows of a table: at first, and when it is unfolded
 _LONGEST = 300  # characters of a quoted sentence
+_ENGINES = {"phrase": "phrase-based", "neural": "neural"}
 _MEANINGS = {
     "duplicate": "The same pair came before",
     "near duplicate": "It differs from another only in case, digits or punctuation",
@@ -30,13 +31,14 @@ _MEANINGS = {
 
 def write_report(layout: Layout, found: Findings) -> None:
     """Replace the project's report."""
+    leftovers = AlignmentFile(layout.alignments).leftovers()
     sections = [
         _overview(found),
         _next_steps(layout, found),
         _kept(layout, found),
         _dropped(layout, found),
-        _untranslated(found),
-        _unpaired(AlignmentFile(layout.alignments).leftovers()),
+        _untranslated(found, leftovers),
+        _unpaired(leftovers),
         _glossary(layout, found),
         _translator(layout, found),
     ]
@@ -59,7 +61,7 @@ def _overview(found: Findings) -> Section:
         + found.trained["reason"]
     )
     if engine := found.trained["engine"]:
-        made = f"a translation memory, a glossary and a {engine} translator"
+        made = f"a translation memory, a glossary and a {_ENGINES[engine]} translator"
     return Section("In short", f"The project has {made}.", [Tiles(figures)])
 
 
@@ -138,7 +140,7 @@ def _dropped(layout: Layout, found: Findings) -> Section:
     return Section("What was dropped", summary, [_reasons("Reasons", noise, True), examples])
 
 
-def _untranslated(found: Findings) -> Section:
+def _untranslated(found: Findings, leftovers: Sequence[Leftover]) -> Section:
     documents = found.filtered["documents"]
     copied = sorted(
         (each for each in documents if each["untranslated"]), key=lambda each: -each["untranslated"]
@@ -148,12 +150,14 @@ def _untranslated(found: Findings) -> Section:
         key=lambda each: -sum(each["unmatched"]),
     )
     sources, targets = (sum(each["unmatched"][side] for each in documents) for side in (0, 1))
-    summary = "No sentence was left in the source language."
+    summary = "No sentence of the paired documents is still in the source language."
     if copied:
         summary = (
             f"Still in the source language: {counted(found.total('untranslated'), 'sentence')} "
             f"in {counted(len(copied), 'document')}, kept out of the memory and the corpus."
         )
+    if whole := sum(each.status == "untranslated" for each in leftovers):
+        summary += f" Wholly untranslated: {counted(whole, 'document')}, in the next section."
     if lacking:
         summary += (
             f" Without a counterpart: {counted(sources, 'sentence')} of the sources, and "
@@ -191,7 +195,7 @@ def _glossary(layout: Layout, found: Findings) -> Section:
         f"{layout.terms.name}, a term and its translation on each line with a tab between: "
         "translate obeys that file, and build never touches it."
     )
-    rows = [[each["source"], ", ".join(each["targets"]), f"{each['count']:,}"] for each in top]
+    rows = [[each["source"], " · ".join(each["targets"]), f"{each['count']:,}"] for each in top]
     head, half = ("Term", "Translations", "Found"), (len(rows) + 1) // 2
     parts = [
         Table("The most useful terms", head, rows[:half], "<<>"),
@@ -205,7 +209,7 @@ def _translator(layout: Layout, found: Findings) -> Section:
     if not trained["engine"]:
         return Section("The translator", f"There is none, because {trained['reason']}.")
     summary = (
-        f"The engine is {trained['engine']}: {trained['reason']}. "
+        f"The engine is {_ENGINES[trained['engine']]}, since {trained['reason']}. "
         f"It was given {counted(trained['pairs'], 'pair')}. "
     )
     if not scored:
@@ -223,10 +227,10 @@ def _translator(layout: Layout, found: Findings) -> Section:
         )
     ]
     samples = [list(map(_cut, row)) for row in scored["samples"]]
-    head = "Source", "The translator's", "The documents'"
+    head = "Source", "Machine translation", "Reference"
     parts = [
         Table("Scores, out of 100", ("Measure", "Score", "Signature"), scores, "<><", True),
-        Table("Held-out sentences, at even steps", head, samples, "<<<", True, _SHOWN),
+        Table("A sample of the held-out sentences", head, samples, "<<<", True, _SHOWN),
     ]
     return Section("The translator", summary, parts)
 

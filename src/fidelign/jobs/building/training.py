@@ -4,19 +4,22 @@ import shutil
 from contextlib import suppress
 from itertools import compress
 from pathlib import Path
+from typing import cast
 
-import fidelign
-from fidelign.core.corpus import Languages
+from fidelign.core.corpus import Corpus, Languages, SentencePair
 from fidelign.core.errors import TooSmallError
 from fidelign.core.files import Outputs
 from fidelign.core.progress import log
-from fidelign.formats.model import read_description
 from fidelign.formats.plain import one_line
 from fidelign.formats.project import Layout
 from fidelign.jobs.building.facts import Scored, Trained
 from fidelign.jobs.building.holding import hold_out, rows_of
+from fidelign.jobs.engine_choice import choose_engine
 from fidelign.jobs.train import train
+from fidelign.jobs.translator import Translator
 from fidelign.options.build import BuildOptions
+from fidelign.options.neural import Engine, TrainOptions
+from fidelign.options.runtime import RuntimeOptions
 
 _SAMPLES = 12  # translations in the report
 
@@ -31,31 +34,36 @@ def train_translator(
     bench.mkdir(exist_ok=True)
     facts = Trained(engine=None, reason="--engine none was given", pairs=0, held_out=0)
     if options.engine != "none":
-        held, corpus = hold_out(layout.corpus), bench / "corpus.tsv"
-        with Outputs() as outputs, outputs.text(corpus) as stream:
-            rows = compress(rows_of(layout.corpus), ~held)
-            stream.writelines(f"{source}\t{target}\n" for source, target, *_ in rows)
-        count = int((~held).sum())
-        log.info(f"training the translator on {count:,} pairs")
-        try:
-            train(
-                corpus,
-                bench / "model",
-                engine=options.engine,
-                minutes=options.minutes,
-                langs=languages,
-                threads=options.threads,
-            )
-        except TooSmallError:
-            facts["reason"] = f"a corpus of {count:,} sentence pairs is too small to learn from"
-        else:
-            engine = read_description(bench / "model").get("engine", "neural")
-            reason = "it was asked for"
-            facts = Trained(engine=engine, reason=reason, pairs=count, held_out=int(held.sum()))
+        own = TrainOptions(engine=options.engine, minutes=options.minutes, langs=languages)
+        facts = _train(layout, bench, own, options.threads)
     _install(layout, bench / "model" if facts["engine"] else None, bench)
     layout.held_out.unlink(missing_ok=True)
     shutil.rmtree(bench)
     return facts
+
+
+def _train(layout: Layout, bench: Path, options: TrainOptions, threads: int | None) -> Trained:
+    held, corpus = hold_out(layout.corpus), bench / "corpus.tsv"
+    with Outputs() as outputs, outputs.text(corpus) as stream:
+        rows = compress(rows_of(layout.corpus), ~held)
+        stream.writelines(f"{source}\t{target}\n" for source, target, *_ in rows)
+    pairs = Corpus.of_pairs(SentencePair(row[0], row[1]) for row in rows_of(corpus))
+    # Not the model's folder, so that a resumed run gives the reason that the first one did.
+    engine, reason, _ = choose_engine(pairs, bench, options, RuntimeOptions())
+    log.info(f"training the translator: {engine}, since {reason}")
+    try:
+        train(
+            corpus,
+            bench / "model",
+            engine=cast(Engine, engine),
+            minutes=options.minutes,
+            langs=options.langs,
+            threads=threads,
+        )
+    except TooSmallError as error:
+        reason = str(error).replace(str(corpus), "the corpus")
+        return Trained(engine=None, reason=reason, pairs=0, held_out=0)
+    return Trained(engine=engine, reason=reason, pairs=int((~held).sum()), held_out=int(held.sum()))
 
 
 def _install(layout: Layout, new: Path | None, bench: Path) -> None:
@@ -82,7 +90,7 @@ def score_translator(layout: Layout, threads: int | None) -> Scored:
     held = list(compress(rows_of(layout.corpus), hold_out(layout.corpus)))
     log.info(f"scoring the translator on {len(held):,} held-out pairs")
     sources, references = ([row[side] for row in held] for side in (0, 1))
-    translations = fidelign.Translator(layout.model_places[0], threads=threads).translate(sources)
+    translations = Translator(layout.model_places[0], threads=threads).translate(sources)
     rows = list(zip(sources, references, map(one_line, translations), strict=True))
     with Outputs() as outputs, outputs.text(layout.held_out) as stream:
         stream.writelines("\t".join(row) + "\n" for row in rows)

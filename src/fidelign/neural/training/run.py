@@ -12,7 +12,7 @@ import numpy as np
 
 from fidelign.core.compilation import announce_compilation
 from fidelign.core.corpus import Corpus, SentencePair
-from fidelign.core.errors import InputError
+from fidelign.core.errors import InputError, TooSmallError
 from fidelign.core.progress import log
 from fidelign.core.report import TrainingReport
 from fidelign.core.sampling import dev_sample
@@ -69,7 +69,7 @@ def train(order: Order, runtime: RuntimeOptions) -> TrainingReport:
     ):
         spool = Spool(order.corpus.pairs, file, options.seed, hold_out=not dev)
         if not spool.count:
-            raise InputError(f"{order.name} has fewer than two pairs with text on both sides")
+            raise TooSmallError(f"{order.name} has fewer than two pairs with text on both sides")
         keep_freed_memory()
         return _Run(
             order, replace(hardware, device=team.device), team, spool, dev or spool.held_out, given
