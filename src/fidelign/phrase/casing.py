@@ -5,7 +5,7 @@ import numpy as np
 from fidelign.lexical.corpus import Text
 from fidelign.lexical.ragged import Ids, Scores
 
-_STOPS = frozenset(".!?")
+STOPS = frozenset(".!?")
 
 
 def usual_forms(text: Text) -> tuple[Ids, Scores]:
@@ -14,7 +14,7 @@ def usual_forms(text: Text) -> tuple[Ids, Scores]:
     A word that starts a sentence, or is in capitals, is given its commonest form elsewhere.
     """
     forms, starts = text.written
-    opens = np.roll(np.array([form in _STOPS for form in text.forms])[forms], 1)
+    opens = np.roll(np.array([form in STOPS for form in text.forms])[forms], 1)
     opens[starts[:-1]] = True
     votes = np.bincount(forms, np.where(opens, 1e-3, 1), len(text.forms))
     order = np.lexsort((votes, text.word_of))
@@ -41,4 +41,5 @@ def capitalised(word: str) -> str:
     >>> capitalised("l'"), capitalised("iPhone")
     ("L'", 'iPhone')
     """
-    return word[0].title() + word[1:] if word.islower() else word
+    letters = word.lstrip("_")
+    return word.replace(letters[:1], letters[:1].title(), 1) if word.islower() else word

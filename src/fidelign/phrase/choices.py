@@ -99,7 +99,7 @@ def needs_translation(word: Word) -> bool:
 
 
 def _is_wall(word: Word, sentence: Sentence) -> bool:
-    return sentence.walls if word.is_fixed else word.text in _WALLS
+    return sentence.walls if word.is_fixed else word.text in _WALLS or word.is_markup
 
 
 def _bits(flags: list[bool]) -> int:

@@ -12,7 +12,7 @@ _COLUMNS = [
     COPIED,
 ]
 # For the columns of ``describe``. With few dev pairs, the fit stays near these.
-USUAL: Weights = np.array([0.05, 0.03, 0.03, -0.02, -0.1, -0.3, 0.04, -0.1, 0.0, 0.85])
+USUAL: Weights = np.array([0.09, 0.0, 0.05, 0.0, 0.0, -0.45, 0.04, -0.15, 0.03, 0.85])
 _PRIOR = np.array([1.0] * (len(USUAL) - 1) + [0.1])  # pairs' worth
 
 

@@ -15,7 +15,8 @@ from fidelign.phrase.features import Weights
 from fidelign.phrase.model import PhraseModel
 from fidelign.phrase.reading import Reader, Sentence
 from fidelign.phrase.search import batches, search
-from fidelign.phrase.writing import Piece, pieces_of
+from fidelign.phrase.spelling import Piece
+from fidelign.phrase.writing import pieces_of
 
 
 class Version(NamedTuple):

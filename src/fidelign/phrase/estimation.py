@@ -15,9 +15,11 @@ from fidelign.phrase.table import LONGEST, Hashes, PhraseTable, hashes, mixed
 from fidelign.phrase.tokens import NUMBER, find_tokens
 
 _MOST_TRANSLATIONS = 20  # of a source phrase
-_ROOMY = 2_000_000  # entries. A larger table loses the longest phrases that were seen only once
+_SLACK = 2  # unlinked words at the ends of a pair. More only make the table larger
+_BRACKETS = dict.fromkeys("([（【", 1) | dict.fromkeys(")]）】", -1)
+_ROOMY = 2_000_000  # entries. A larger table loses the longest pairs that were seen only once
 _ALWAYS_KEPT = 2  # words
-_DISCOUNT = 0.8
+_DISCOUNT = 0.9  # of a sighting. From 0.6 to 0.95 it hardly matters
 _ORDER_PRIOR = 3  # sightings' worth
 
 
@@ -39,7 +41,7 @@ def estimate_table(bitext: Bitext, lexicon: Lexicon) -> PhraseTable | None:
     shares = _shares(counts, source_of), _shares(counts, target_of)
 
     sizes = seen["source_size"][some]
-    lonely = np.bincount(source_of, counts)[source_of] <= 1
+    lonely = np.bincount(pairs) == 1
     kept = np.ones(len(counts), bool)
     for size in range(LONGEST, _ALWAYS_KEPT, -1):
         if np.count_nonzero(kept) > _ROOMY:
@@ -86,16 +88,23 @@ def estimate_table(bitext: Bitext, lexicon: Lexicon) -> PhraseTable | None:
 def _sightings(bitext: Bitext) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The extracted pairs, then the links of words that no phrase holds alone; and which is which.
 
-    None would write a literal that its source lacks, except a number that translates a word.
+    None would write a literal that its source lacks, except a number that translates a word,
+    nor open or close a bracket that its source does not.
     """
     source, target = bitext.source.sentences(), bitext.target.sentences()
-    seen = extract(bitext.links, source.starts, target.starts, LONGEST)
+    seen = extract(bitext.links, source.starts, target.starts, LONGEST, _SLACK)
     kinds = [find_tokens(word).kinds.get(0) for word in bitext.target.words]
     stray = np.array([bool(kind) for kind in kinds]) & ~of_kind(bitext.target)
     banned, is_number = stray[target.values], np.array([kind == NUMBER for kind in kinds])
     banned[bitext.links[1]] &= ~is_number[target.values[bitext.links[1]]]
     seen = seen[sums(banned, *_spans(seen)[1]) == 0]
-    alone = np.zeros(len(bitext.source.words), bool)
+    opened = [
+        sums(np.array([_BRACKETS.get(word, 0) for word in text.words])[own.values], *span)
+        for text, own, span in zip(bitext[:2], (source, target), _spans(seen), strict=True)
+    ]
+    seen = seen[opened[0] == opened[1]]
+    banned |= np.array([word in _BRACKETS for word in bitext.target.words])[target.values]
+    alone = np.array([word in _BRACKETS for word in bitext.source.words])
     alone[source.values[seen["source"][seen["source_size"] == 1]]] = True
     links = bitext.links[:, ~alone[source.values[bitext.links[0]]] & ~banned[bitext.links[1]]]
     more = np.zeros(links.shape[1], SIGHTING)

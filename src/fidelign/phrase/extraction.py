@@ -20,11 +20,14 @@ SIGHTING = np.dtype([
 
 
 def extract(
-    links: NDArray[np.int32], source_starts: Places, target_starts: Places, longest: int
+    links: NDArray[np.int32], source_starts: Places, target_starts: Places, longest: int, slack: int
 ) -> NDArray[Any]:
-    """A ``SIGHTING`` for each. Tokens are counted through the corpus."""
+    """A ``SIGHTING`` for each. Tokens are counted through the corpus.
+
+    The four ends of a pair have at most ``slack`` words without a link between them.
+    """
     reaches = reach(links, source_starts[-1]), reach(links[::-1], target_starts[-1])
-    arguments = *reaches, source_starts, target_starts, longest
+    arguments = *reaches, source_starts, target_starts, longest, slack
     sightings = np.empty(_extract(*arguments, np.empty(0, SIGHTING)), SIGHTING)
     _extract(*arguments, sightings)
     return sightings
@@ -49,7 +52,7 @@ def _linked(reaches: Ids, at: int, stop: int, step: int) -> int:
 @njit(cache=True, nogil=True)
 def _extract(
     source: Ids, target: Ids, source_starts: Places, target_starts: Places, longest: int,
-    found: NDArray[Any],
+    slack: int, found: NDArray[Any],
 ) -> int:  # fmt: skip
     """Counts the sightings, and writes those for which there is room."""
     count = 0
@@ -63,7 +66,9 @@ def _extract(
                 agrees = 0 < d - c <= longest
                 for at in range(c, d if agrees else c):
                     agrees &= target[at, 0] >= a and target[at, 1] < b
-                if not agrees:
+                spare = slack - (_linked(source, a, b, 1) - a)
+                spare -= b - 1 - _linked(source, b - 1, a - 1, -1)
+                if not agrees or spare < 0:
                     continue
                 left, right = _linked(source, a - 1, first - 1, -1), _linked(source, b, end, 1)
                 earlier, later = _linked(target, c - 1, low - 1, -1), _linked(target, d, high, 1)
@@ -79,8 +84,8 @@ def _extract(
                     after = MONOTONE if target[later, 0] == right else FORWARD
                 else:
                     after = SWAP if target[later, 1] == left else BACKWARD
-                for start in range(max(earlier + 1, d - longest), c + 1):
-                    for stop in range(d, min(later, start + longest) + 1):
+                for start in range(max(earlier + 1, d - longest, c - spare), c + 1):
+                    for stop in range(d, min(later, start + longest, d + spare - (c - start)) + 1):
                         if count < len(found):
                             own = found[count]
                             own.source, own.source_size, own.before = a, b - a, before

@@ -6,19 +6,20 @@ from numpy.typing import NDArray
 Weights = NDArray[np.float64]
 
 # Logarithms are natural. Weights are on the scale of a probability's logarithm, as tuning needs.
+# They are near the means of those that were tuned for captions, talks and software.
 _OF_TABLE = {
-    "phrase_forward": 0.6,  # log p(target | source)
-    "phrase_reverse": 0.5,
-    "lexical_forward": 0.3,
-    "lexical_reverse": 0.3,
-    "rarity": -0.3,  # one over the times that the pair was seen
-    "unlinked_source": -0.3,
-    "unlinked_target": -0.3,
+    "phrase_forward": 1.2,  # log p(target | source)
+    "phrase_reverse": 1.1,
+    "lexical_forward": 0.25,
+    "lexical_reverse": 0.55,
+    "rarity": -0.9,  # one over the times that the pair was seen
+    "unlinked_source": -0.4,
+    "unlinked_target": 0.1,
 }
-_OF_CHOICE = {"phrases": 0.0, "words": 1.8, "copied": 0.0}
-_OF_PATH = {"language_model": 1.0, "distortion": -0.3}
+_OF_CHOICE = {"phrases": 0.5, "words": 2.4, "copied": 0.0}
+_OF_PATH = {"language_model": 1.6, "distortion": -0.25}
 _OF_ORDER = {
-    f"{whose}_{orientation}": 0.5
+    f"{whose}_{orientation}": 0.7
     for whose in ("own", "next")
     for orientation in ("monotone", "swap", "forward", "backward")
 }

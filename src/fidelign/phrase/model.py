@@ -14,6 +14,8 @@ from fidelign.phrase.lexicon import Lexicon
 from fidelign.phrase.spacing import Spacing
 from fidelign.phrase.table import PhraseTable
 
+_SAMPLE = 100_000  # forms of the table, which is in no order that matters
+
 
 @dataclass(frozen=True)
 class PhraseModel:
@@ -36,6 +38,12 @@ class PhraseModel:
     def form_words(self) -> list[str]:
         """Each target form's word."""
         return list(map(fold, self.target_forms))
+
+    @cached_property
+    def apostrophe(self) -> str:
+        """The one that the target's phrases mostly have."""
+        times = np.bincount(self.table.forms[:_SAMPLE], minlength=len(self.target_forms))
+        return max("'’", key=lambda mark: times[[mark in own for own in self.target_forms]].sum())
 
     @cached_property
     def target_numbers(self) -> dict[str, int]:

@@ -19,6 +19,7 @@ from fidelign.phrase.tokens import find_tokens
 from fidelign.text.splitting import SENTENCE_MARKS, split_sentences
 
 NO_WORD = -1
+ACCESS_KEY = "_"
 _PAUSES = frozenset(",;:，；：、–—")
 
 
@@ -31,6 +32,11 @@ class Word(NamedTuple):
     kind: str | None = None  # of a literal
     is_fixed: bool = False
     is_guess: bool = False
+
+    @property
+    def is_markup(self) -> bool:
+        """A tag, or an escape such as \\n."""
+        return bool(self.kind) and self.text[0] in "<\\"
 
 
 class Sentence(NamedTuple):
@@ -95,10 +101,19 @@ class Reader:
         number = self._numbers.get(word, NO_WORD)
         if number != NO_WORD and self.translatable[number]:
             return [number], False
+        if plain := self._without_access_key(token):
+            return self._look_up(plain, is_first)
         may_have_capital = is_first or self._morphology.habits.capital_nouns
         is_plain = token == token.lower() or (may_have_capital and token.istitle())
         parts = self._morphology.guess(word) if is_plain else []
         return [self._numbers[part] for part in parts] or [number], bool(parts)
+
+    def _without_access_key(self, token: str) -> str | None:
+        """A known word in which a menu marks a key: E_xit, but not a name such as file_name."""
+        halves = fold(token).split(ACCESS_KEY)
+        is_name = all(len(half) > 2 and half in self._numbers for half in halves)
+        is_known = len(halves) == 2 and halves[1] and "".join(halves) in self._numbers
+        return token.replace(ACCESS_KEY, "") if is_known and not is_name else None
 
 
 def _stretches(words: list[Word], first: int, end: int) -> Iterator[Span]:

@@ -24,9 +24,9 @@ from fidelign.phrase.kernels import NODE, Nodes, Problem, Stacks
 from fidelign.phrase.reading import Sentence
 from fidelign.phrase.table import LONGEST
 
-REACH = 8  # words
+REACH = 7  # words. A phrase that leaves a gap ends within so many of where the gap starts
 _STACK, _PROPOSALS = 3, 20  # hypotheses for each unit of the beam
-_MARGIN = 6  # times the language model's weight, and the root of the log of the beam
+_MARGIN = 6  # times the language model's weight and the logarithm of the beam
 _TRIES = 8  # paths that are read for each distinct one that is wanted
 _BATCH = 200_000  # proposals in all
 _END = np.array([END], np.int32)

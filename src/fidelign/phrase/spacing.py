@@ -23,6 +23,9 @@ class Spacing:
     def __init__(self, counts: dict[tuple[str, str], list[int]]) -> None:
         self.counts, self._chosen = counts, dict[tuple[str, str], str]()
         self._sides: list[dict[str, NDArray[np.float64]]] = [{}, {}]
+        self._unspaced = (
+            sum(counts.get((_IDEOGRAPH,) * 2, ())) > sum(counts.get((_WORD,) * 2, ())) / 9
+        )
         for pair, own in counts.items():
             for name, other, side in zip(pair, pair[::-1], self._sides, strict=True):
                 if other in (_WORD, _IDEOGRAPH, _LITERAL):
@@ -66,11 +69,11 @@ class Spacing:
         """The pair's own counts decide, and where they are few, each side's habit beside words."""
         usual = (
             left in _OPENING + _QUOTES or left.endswith("'") != (left == _closing("'")),
-            right in _CLOSING or right.startswith(("'", _closing(""))),
+            right[0] in _CLOSING or right.startswith(("'", _closing(""))),
         )
         habits = []
         for name, side, is_tight in zip((left, right), self._sides, usual, strict=True):
-            if name in (_WORD, _LITERAL):
+            if name in (_WORD, _LITERAL) or (name == _IDEOGRAPH and not self._unspaced):
                 continue
             is_tight = is_tight or name == _IDEOGRAPH or is_unspaced(name[0])
             counts = side.get(name, 0) + np.eye(len(GAPS))[0 if is_tight else 1] / 2
@@ -83,7 +86,7 @@ class Spacing:
 def _class(word: str) -> str:
     if word in KINDS:
         return _LITERAL
-    if (len(word) == 1 and not word.isalnum()) or word[0] == "'" or word[-1] == "'":
+    if not any(map(str.isalnum, word)) or word[0] == "'" or word[-1] == "'":
         return word
     return _WORD if has_spaces(word) else _IDEOGRAPH
 

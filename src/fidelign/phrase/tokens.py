@@ -15,17 +15,21 @@ NUMBER, CODE, ARGUMENT = KINDS = "<a number>", "<a code>", "<an argument>"
 
 # printf fills these in turn, so they must keep their order.
 _ARGUMENT = r"%[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh?|ll?|[Ljzt])?[a-zA-Z@]"
+_SUFFIX = r"(?:[A-Za-z](?![A-Za-z]))?"  # as in %qs, or %ds for seconds
 _CODE = rf"""
-    %(?:\d+\$|\(\w+\)){_ARGUMENT[1:]} | %\d+ | %% | %<\w+> | \\[nrt]
+    %(?:\d+\$|\(\w+\)){_ARGUMENT[1:]} | %\d+ | %% | %[<>] | \\[nrt]
   | \{{\{{[^{{}}]{{1,60}}\}}\}} | \$?\{{[^{{}}\s]{{0,60}}\}} | \$[A-Za-z_][A-Za-z0-9_]*
   | </?[A-Za-z][^<>\s]{{0,40}}(?:\s[\w-]+=[^<>]{{1,200}})?> | &\#?\w{{2,8}};
   | (?<![\w-])--?[A-Za-z][A-Za-z0-9_-]*+ | (?<![\w/<>%])~?(?:/[A-Za-z0-9_.+-]*[A-Za-z0-9])++/?
   | (?<![A-Za-z0-9_])(?=[A-Za-z0-9]++_[A-Za-z0-9]++_|[A-Z0-9]{{2,}}+_[A-Z0-9]{{2}})[A-Za-z0-9_]++
 """
 _LITERALS = re.compile(
-    rf"(?P<argument>(?<![0-9]){_ARGUMENT}|\{{\}})|{_CODE}|{LITERAL.pattern}", re.VERBOSE
+    rf"""(?P<argument>(?<![0-9]){_ARGUMENT}{_SUFFIX} | {_ARGUMENT}(?![A-Za-z]) | \{{\}})
+    | (?P<mark>\.{{2,}}+ | --++(?![A-Za-z]) | (?<=\w)--++ | ——++ | ……++)
+    | {_CODE} | {LITERAL.pattern}""",
+    re.VERBOSE,
 )
-_MAY_HOLD_ONE = re.compile(r"[0-9@%{$<&\\/_]|[.:]\S|(?<!\w)-\S")
+_MAY_HOLD_ONE = re.compile(r"[0-9@%{$<&\\/_]|[.:]\S|(?<!\w)-\S|--|——|……")
 
 
 class Tokens(NamedTuple):
@@ -48,7 +52,8 @@ def find_tokens(text: str) -> Tokens:
     for found in _LITERALS.finditer(text):
         spans += [(a + reached, b + reached) for a, b in token_spans(text[reached : found.start()])]
         is_number = found[0][0].isdigit() and found[0][-1].isdigit()
-        kinds[len(spans)] = ARGUMENT if found["argument"] else NUMBER if is_number else CODE
+        if not found["mark"]:
+            kinds[len(spans)] = ARGUMENT if found["argument"] else NUMBER if is_number else CODE
         spans.append(found.span())
         reached = found.end()
     spans += [(a + reached, b + reached) for a, b in token_spans(text[reached:])]

@@ -1,31 +1,17 @@
 """A path through the choices as raw text: its literals, capitals and spaces, and its word links."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fidelign.core.matches import Span
-from fidelign.lexical.corpus import fold
-from fidelign.phrase.casing import capitalised
 from fidelign.phrase.choices import Choices, needs_translation, target_words
 from fidelign.phrase.model import PhraseModel
-from fidelign.phrase.reading import Sentence, Word
+from fidelign.phrase.spelling import Piece, respell
 from fidelign.phrase.table import LONGEST
 from fidelign.phrase.tokens import KINDS
 
 _TRAILING = frozenset(",.;:!?%»”…")  # languages differ in the space before these
 _LEADING = frozenset("«“„¿¡")
-
-
-@dataclass(slots=True)
-class Piece:
-    """A token of a translation, or a fixed target."""
-
-    text: str
-    words: list[str]  # as the models see it
-    sources: list[Word]
-    is_copy: bool = False  # so its letters are not to be changed
-    is_unknown: bool = False
 
 
 class Written(NamedTuple):
@@ -37,7 +23,7 @@ class Written(NamedTuple):
 
 
 def pieces_of(model: PhraseModel, choices: Choices, row: int, steps: Sequence[int]) -> list[Piece]:
-    """The translation of one sentence of a batch, with its capitals."""
+    """The translation of one sentence of a batch, in its final spelling."""
     table, sentence, pieces = model.table, choices.sentences[row], list[Piece]()
     for step in steps:
         first, further = divmod(int(choices.cells[step] - choices.starts[row] * LONGEST), LONGEST)
@@ -56,7 +42,7 @@ def pieces_of(model: PhraseModel, choices: Choices, row: int, steps: Sequence[in
                 piece.text, piece.is_copy = linked[0].text, True
             pieces.append(piece)
     pieces = [piece for piece in pieces if piece.text]
-    _pass_on_capitals(model, sentence, pieces)
+    respell(model, sentence, pieces)
     return pieces
 
 
@@ -79,42 +65,16 @@ def _gap(source: str, left: Piece, right: Piece, usual: str) -> str:
     """What is carried over side by side keeps its spacing, as in a=b or %s/%s."""
     if left.text[-1].isspace() or right.text[0].isspace():
         return ""
-    before, after = _origin(left), _origin(right)
+    before, after = left.origin, right.origin
+    if before and before.is_markup and not source[before.span[1] : before.span[1] + 1].isspace():
+        return ""
+    if after and after.is_markup and not source[after.span[0] - 1 : after.span[0]].isspace():
+        return ""
     if before and after and before.span[1] <= after.span[0] <= before.span[1] + 1:
         between = source[before.span[1] : after.span[0]]
         ends_word = not source[after.span[1] : after.span[1] + 1].strip()
-        is_prose = (right.text in _TRAILING and ends_word) or left.text in _LEADING
+        is_prose = (right.text[0] in _TRAILING and ends_word) or left.text in _LEADING
         if not between.strip() and not is_prose:
             return " " * len(between)
     would_fuse = all(end.isascii() and end.isalnum() for end in (left.text[-1], right.text[0]))
     return " " if would_fuse and not usual else usual
-
-
-def _origin(piece: Piece) -> Word | None:
-    """The source token that it repeats, if any."""
-    return next((w for w in piece.sources if w.text == piece.text and not w.is_fixed), None)
-
-
-def _pass_on_capitals(model: PhraseModel, sentence: Sentence, pieces: list[Piece]) -> None:
-    """A word that is the same in both languages keeps unusual capitals, and so does a shout."""
-    free = [word.text for word in sentence.words if not (word.is_fixed or word.kind)]
-    shouts = len(letters := "".join(free)) > 5 and letters.isupper()
-    for piece in (piece for piece in pieces if not piece.is_copy):
-        for word in piece.sources:
-            if word.text[1:] != word.text[1:].lower() and fold(word.text) == piece.words[0]:
-                piece.text = word.text
-            elif len(word.text) > 3 and word.text.isupper():
-                piece.text = piece.text.upper()
-        piece.text = piece.text.upper() if shouts else piece.text
-    first = next((piece for piece in pieces if any(map(str.isalnum, piece.text))), None)
-    if not first or first.is_copy or not sentence.opens:
-        return
-    lead = next((word for word in sentence.words if any(map(str.isalnum, word.text))), None)
-    letter = lead.text[0] if lead and not lead.kind else ""
-    source_share, target_share = model.capitals
-    if letter.isupper():
-        wanted = target_share > source_share / 10
-    else:
-        wanted = target_share > 0.5 and (not letter.islower() or source_share < 0.05)
-    if wanted:
-        first.text = capitalised(first.text)
