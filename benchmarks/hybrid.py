@@ -76,6 +76,8 @@ def _compared(corpus: list[list[str]], queries: list[list[str]], work: Path) -> 
         (50, 59),
     ):
         chosen = [n for n, score in enumerate(scores) if low <= score <= high]
+        if not chosen:
+            continue
         references = [[queries[n][1] for n in chosen]]
         results = []
         for name, (texts, cost) in list(systems.items())[0 if low else 2 :]:

@@ -96,6 +96,10 @@ def test_the_slides_ranked_example(best):
         ("Copy %s to %d", "Copy %s to %s", "Copier %s vers %s", "Copier %s vers %d"),
         ("Hello {user}", "Hello {name}", "{name}, bonjour", "{user}, bonjour"),
         ("共有25个文件", "共有3个文件", "3 files", "25 files"),
+        ("_Open the file", "Open the file", "Ouvrir le fichier", "_Ouvrir le fichier"),
+        ("open the file", "Open the file", "Ouvrir le fichier", "ouvrir le fichier"),
+        ("Save &as", "_Save as", "Enregistrer _sous", "Enregistrer &sous"),
+        ("Save as", "_Save as", "另存为(_S)", "另存为"),
         # Which is which, or where it is, cannot be told.
         ("Add 4 and 5", "Add 2 and 2", "Ajoutez 2 à 2", "Ajoutez 2 à 2"),
         ("Take 3 pills", "Take 2 pills", "Prenez deux pilules", "Prenez deux pilules"),

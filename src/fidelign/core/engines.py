@@ -17,7 +17,7 @@ class Request(NamedTuple):
     """A segment. The ``fixed`` stretches are in order and do not overlap.
 
     With ``walls``, nothing moves across a fixed stretch: what lies between two is translated
-    between their targets.
+    between their targets. Only the phrase engine can do that.
     """
 
     text: str
@@ -41,3 +41,6 @@ class Engine(Protocol):
 
     def render(self, requests: Sequence[Request]) -> list[Rendering]:
         """The best translation of each."""
+
+    def alternatives(self, texts: Sequence[str], most: int) -> list[list[str]]:
+        """Up to so many translations of each, best first."""

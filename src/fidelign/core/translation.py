@@ -72,7 +72,9 @@ class Translation:
     @property
     def weakest(self) -> Rendered | None:
         """The segment that is least to be trusted."""
-        return min(self.segments, key=lambda each: each.confidence, default=None)
+        return min(
+            self.segments, key=lambda each: (each.confidence, each.origin != "engine"), default=None
+        )
 
     @property
     def text(self) -> str:

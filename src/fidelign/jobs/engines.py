@@ -1,6 +1,6 @@
 """Loading a model folder, whichever engine it is of."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -34,6 +34,11 @@ class _Bound(NamedTuple):
     def render(self, requests: Sequence[Request]) -> list[Rendering]:
         return self.translator.render(requests, self.options)
 
+    def alternatives(self, texts: Sequence[str], most: int) -> list[list[str]]:
+        details = DetailOptions(n_best=min(most, self.options.beam))
+        found = self.translator.stream(texts, self.options, details)
+        return [[candidate.text for candidate in each.candidates] for each in found]
+
 
 class Loaded(NamedTuple):
     """An engine works ``in_context`` if a request's fixed stretches guide what lies between."""
@@ -41,6 +46,7 @@ class Loaded(NamedTuple):
     translator: EngineTranslator
     languages: Languages
     in_context: bool
+    learnt: Container[tuple[str, str]]
 
     def engine(self, options: TranslateOptions) -> Engine:
         """With these options."""
@@ -49,17 +55,19 @@ class Loaded(NamedTuple):
 
 def load_engine(folder: Path, runtime: RuntimeOptions) -> Loaded:
     """Only a neural model loads torch."""
-    description = read_description(folder)
+    from fidelign.formats.learnt import LearntPairs
+
+    description, learnt = read_description(folder), LearntPairs(folder)
     if description.get("engine") == "phrase":
         from fidelign.phrase.translator import PhraseTranslator
 
         translator = PhraseTranslator(folder, runtime.threads)
         source, target = description["languages"]
-        return Loaded(translator, (source, target), True)
+        return Loaded(translator, (source, target), True, learnt)
     if description.get("engine") != "neural":
         raise InputError(f"{folder} is of an engine that this Fidelign lacks. Upgrade to open it")
 
     from fidelign.neural.translator import NeuralTranslator
 
     neural = NeuralTranslator(folder, runtime)
-    return Loaded(neural, neural.languages, False)
+    return Loaded(neural, neural.languages, False, learnt)

@@ -3,11 +3,14 @@
 import time
 from pathlib import Path
 
-from fidelign.core.corpus import Languages
+from fidelign.core.corpus import Corpus, Languages
 from fidelign.core.errors import OptionError
 from fidelign.core.files import PathLike, check_folder_writable
+from fidelign.core.progress import log
 from fidelign.core.report import PhraseReport, TrainingReport
 from fidelign.formats.bilingual.table import read_corpus
+from fidelign.formats.learnt import Recorder
+from fidelign.jobs.engine_choice import choose_engine
 from fidelign.jobs.paths import Paths, as_paths
 from fidelign.options.checks import gather
 from fidelign.options.neural import (
@@ -66,11 +69,21 @@ def train(
     check_folder_writable(folder)
     read = read_corpus(paths, langs)
     dev_pairs = read_corpus(as_paths(dev), read.languages).pairs if dev else None
-    if engine == "phrase":
+    chosen, reason, read = choose_engine(read, folder, options, runtime)
+    if engine == "auto":
+        log.info(f"engine: {chosen}, since {reason}")
+    recorder = Recorder()
+    read = Corpus.of_pairs(recorder.watch(read.pairs), read.languages)
+    report: TrainingReport | PhraseReport
+    if chosen == "phrase":
         from fidelign.phrase import training
 
-        return training.train(read, str(paths[0]), dev_pairs, folder, options, threads, started)
+        report = training.train(read, str(paths[0]), dev_pairs, folder, options, threads, started)
+    else:
+        from fidelign.neural.training import run
 
-    from fidelign.neural.training import run
-
-    return run.train(run.Order(read, str(paths[0]), dev_pairs, folder, options, started), runtime)
+        order = run.Order(read, str(paths[0]), dev_pairs, folder, options, started)
+        report = run.train(order, runtime)
+    if folder.is_dir():  # of several processes, only the first makes it
+        recorder.save(folder)
+    return report

@@ -125,7 +125,7 @@ class Translator:
 
     def _engine(self) -> Loaded:
         if not self._loaded:
-            raise InputError(f"{self._name} has no model: its corpus was too small to learn from")
+            raise InputError(f"{self._name} has a memory and no model. Its report says why")
         return self._loaded
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from fidelign.core.corpus import Unit
@@ -9,6 +10,8 @@ from fidelign.core.errors import InputError
 from fidelign.core.matches import Provenance, Span
 from fidelign.memory.search import LONGEST, Searcher
 from fidelign.memory.words import WORD, fold, word_keys
+
+_INNER_MARKS = str.maketrans("", "", "-_&~")
 
 
 class Hit(NamedTuple):
@@ -19,17 +22,22 @@ class Hit(NamedTuple):
     provenance: Provenance
 
 
-def find_phrase(searcher: Searcher, phrase: str) -> Iterator[Hit]:
+def find_phrase(searcher: Searcher, phrase: str, most: int | None = None) -> Iterator[Hit]:
     """Whole words in their order, whatever their case and accents and the spaces between them.
 
-    The latest unit comes first, and units that say the same come once.
+    The latest unit comes first, and units that say the same come once. It looks at no more than
+    the ``most`` latest of the units that may hold the phrase.
     """
     parts = WORD.split(phrase.strip()) if len(phrase) <= LONGEST else []
     if len(parts) < 2 or not (keys := word_keys(phrase)):
         raise InputError(f"a phrase needs a word or a number, and at most {LONGEST:,} characters")
     wanted, seen = list(map(_compared, parts)), set()
-    for row in searcher.rows(searcher.index.holding(keys)[::-1].tolist()):
-        text = (row.source, row.target)[searcher.side]
+    # All but a word's start stands in any plain spelling of it, and is quick to look for.
+    trace = max((part[4:] for part in wanted[1::2] if part.isalpha()), key=len, default="")
+    for row in searcher.rows(searcher.index.holding(keys)[::-1][:most].tolist()):
+        text = row.target if searcher.side else row.source
+        if text.isascii() and trace not in text.lower().translate(_INNER_MARKS):
+            continue
         if keys in word_keys(text) and row[2:4] not in seen and (span := _place(wanted, text)):
             seen.add(row[2:4])
             unit = searcher.unit(row)
@@ -48,6 +56,7 @@ def _place(wanted: Sequence[str], text: str) -> Span | None:
     return None
 
 
+@lru_cache(1 << 16)
 def _compared(part: str) -> str:
     """Numbers and placeholders stand for themselves here."""
     if WORD.fullmatch(part) and re.match(r"[_&~]?[^\W\d]", part):

@@ -12,6 +12,7 @@ from fidelign.memory.search import Searcher
 from fidelign.memory.words import WORD
 
 _EACH = 8  # examples of a phrase
+_LOOKED_AT = 2000  # units, to find them
 _SAMPLE = 3000  # units that teach the common words
 _LONGEST = 200  # characters of an example. In longer ones, a rare word's link is a guess
 _MOST_WORDS = 4
@@ -25,7 +26,7 @@ class Examples:
         units = dict.fromkeys(pairs)
         self._places: dict[str, list[tuple[Pair, Span]]] = {}
         for phrase in {part.lower() for each in phrases for part in _parts(each)}:
-            hits = islice(find_phrase(searcher, phrase), 4 * _EACH)
+            hits = islice(find_phrase(searcher, phrase, _LOOKED_AT), 2 * _EACH)
             own = [((hit.unit.source.text, hit.unit.target.text), hit.span) for hit in hits]
             own = [each for each in own if len(each[0][0]) <= _LONGEST]
             self._places[phrase] = sorted(own, key=lambda each: len(each[0][0]))[:_EACH]

@@ -15,18 +15,29 @@ from fidelign.memory.search import LONGEST, Query
 from fidelign.text.splitting import split_sentences
 
 Search = Callable[[Query, float, int], list[Match]]  # with the lowest score, and how many
+_MATCHES = 3
 _RUN = 4  # sentences, as many as a bead has
 _NEAR = 95  # the lowest score of a run that is not the whole block
 
 
 class Piece(NamedTuple):
-    """A stretch of a block. It is ``contested`` if its exact matches disagree."""
+    """A stretch of a block, and its best matches."""
 
     span: Span
     text: str
     tags: Tags
-    match: Match | None = None
-    contested: bool = False
+    matches: Sequence[Match] = ()
+
+    @property
+    def match(self) -> Match | None:
+        """The best."""
+        return self.matches[0] if self.matches else None
+
+    @property
+    def contested(self) -> bool:
+        """Whether its exact matches disagree, and context does not decide."""
+        exact = [each for each in self.matches if each.score == 100]
+        return len({each.target for each in exact if each.kind == exact[0].kind}) > 1
 
     @property
     def needs_translation(self) -> bool:
@@ -47,18 +58,12 @@ def cut(
         for (start, end), tags in zip(spans, share_out(block.tags, spans), strict=True):
             piece = Piece((start, end), block.text[start:end], tags)
             if search and end - start <= LONGEST:
-                piece = _matched(piece, search(Query(piece.text, tags, before, context), least, 2))
+                lowest = least if piece.needs_translation else 100
+                found = search(Query(piece.text, tags, before, context), lowest, _MATCHES)
+                piece = piece._replace(matches=found)
             pieces.append(piece)
             before = piece.text
         yield pieces
-
-
-def _matched(piece: Piece, matches: list[Match]) -> Piece:
-    if not matches or (matches[0].score < 100 and not piece.needs_translation):
-        return piece
-    best, other = matches[0], matches[-1]
-    contested = best.kind == other.kind and other.score == 100 and other.target != best.target
-    return piece._replace(match=best, contested=contested)
 
 
 def _sentences(block: Block, language: str) -> list[Span]:

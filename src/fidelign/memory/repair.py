@@ -19,6 +19,7 @@ from fidelign.text.tokens import token_spans
 _TOKEN = re.compile(rf"{WORD.pattern}|\.\.\.|\S")
 _MARKS = dict.fromkeys("'‘’`“”„«»", '"') | {"…": "..."}
 _CONTENT = re.compile(rf"[^\W\d_]{{4}}|(?=\w)[{UNSPACED}]{{2}}")  # a word that leaves a trace
+_SMALL = re.compile(r"[^\W\d_\u0e00-\U0003ffff]{1,3}['’]?")  # such as an article
 _SPARE = 2  # tokens that a stretch's translation may have more than it
 
 
@@ -44,11 +45,12 @@ class _Token(NamedTuple):
 
 
 def find_mismatches(
-    query: str, source: str, target: str, redo: Sequence[Span] = ()
+    query: str, source: str, target: str, redo: Sequence[Span] = (), loose: bool = False
 ) -> list[Mismatch]:
     """What needs a new translation. ``redo`` are stretches of the query that do in any case.
 
     Case and spelling do not count, nor does a number or a placeholder that the target has.
+    If they are ``loose``, mismatches take in the neighbours that depend on them.
     """
     ours, theirs, values = _tokens(query), _tokens(source), {t.key for t in _tokens(target)}
     same = []
@@ -64,12 +66,29 @@ def find_mismatches(
             if alike and not any(start < own.end and own.start < end for start, end in redo):
                 same.append((n, m))
     found, last = [], (-1, -1)
+    same = _settled(same, ours, len(theirs)) if loose else same
     for n, m in (*same, (len(ours), len(theirs))):
         first = last[0] + 1, last[1] + 1
         if (n, m) != first:
             found.append(Mismatch(_span(ours, first[0], n), _span(theirs, first[1], m)))
         last = n, m
     return found
+
+
+def _settled(same: list[tuple[int, int]], ours: list[_Token], size: int) -> list[tuple[int, int]]:
+    """Without a small word before a mismatch, which may have to agree with it, and without a
+    value between two mismatches, such as the quotation marks around it."""
+    known = {(-1, -1), *same, (len(ours), size)}
+
+    def is_loose(n: int, m: int) -> bool:
+        if (n + 1, m + 1) in known:
+            return False
+        if ours[n].kind in (NUMBER, PLACEHOLDER):
+            return (n - 1, m - 1) not in known
+        following = ours[n + 1].kind if n + 1 < len(ours) else ""
+        return bool(_SMALL.fullmatch(ours[n].kind)) and following.isalpha()
+
+    return [pair for pair in same if not is_loose(*pair)]
 
 
 def find_holes(
@@ -85,6 +104,11 @@ def find_holes(
         owners[b].append(a)
     holes: list[Hole] = []
     taken: set[int] = set()
+
+    def is_stray(n: int) -> bool:
+        """A small word that answers nothing belongs to the word after it."""
+        return not (owners[n] or n in taken) and bool(_SMALL.fullmatch(target, *targets[n]))
+
     for mismatch in mismatches:
         start, end = mismatch.source
         inside = {n for n, (a, b) in enumerate(sources) if a < end and start < b}
@@ -104,12 +128,17 @@ def find_holes(
         if runs:
             main = max(runs, key=lambda run: targets[run[1]][1] - targets[run[0]][0])
             for first, last in runs:
-                taken.update(range(first, last + 1))
                 own = mismatch.query if (first, last) == main else (0, 0)
+                while first and is_stray(first - 1):
+                    first -= 1
+                taken.update(range(first, last + 1))
                 holes.append(Hole((targets[first][0], targets[last][1]), own))
         elif mismatch.query[0] < mismatch.query[1]:
-            at = targets[cut - 1][1] if cut else 0
-            holes.append(Hole((at, at), mismatch.query))
+            start = end = targets[cut - 1][1] if cut else 0
+            while cut < len(targets) and is_stray(cut):
+                taken.add(cut)
+                end, cut = targets[cut][1], cut + 1
+            holes.append(Hole((start, end), mismatch.query))
     holes.sort()
     for n in range(1, len(holes)):  # what is put in does not go inside what is taken out
         (start, end), reached = holes[n].target, holes[n - 1].target[1]

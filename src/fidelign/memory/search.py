@@ -20,6 +20,7 @@ from fidelign.memory.scoring import (
     plain_score,
     plain_tokens,
 )
+from fidelign.memory.shortcuts import shortcut_edits, without_shortcut
 from fidelign.memory.store import Store
 from fidelign.memory.tags import carry_tags, edited
 from fidelign.memory.values import value_edits
@@ -191,6 +192,16 @@ def _carried(
     text, tags = lift(text, tags)
     if target:
         text, tags = edited(text, tags, value_edits(query, source, pairs, target))
+    first, old = query.text[:1], source.text[:1]
+    if (
+        first != old == first.swapcase()
+        and text[:1].isupper() == old.isupper()
+        and text[1:2].islower()
+    ):
+        text = text[0].swapcase()[0] + text[1:]
+    wanted, had = (without_shortcut(each.text)[1] for each in (query, source))
+    if wanted[:1] != had[:1] and (wanted or not any(map(query.text.count, "_&~"))):
+        text, tags = edited(text, tags, shortcut_edits(text, wanted))
     if not (query.tags or tags):
         return text, (), False
     tags = typed_as_in(source.tags, tags)

@@ -6,7 +6,6 @@ from itertools import count
 
 from fidelign.core.engines import Rendering, Request
 from fidelign.core.matches import Span
-from fidelign.core.spacing import join_words
 from fidelign.core.translation import Candidate
 from fidelign.neural.vocabulary import SPACE
 
@@ -17,16 +16,9 @@ _CHRF_AT_ZERO, _CHRF_SLOPE = 0.065, 0.89
 
 
 def render(requests: Sequence[Request], translate: Translate) -> list[Rendering]:
-    """A fixed stretch is shown to the network as a code, which it copies. Between walls, each
-    stretch is translated alone."""
-    texts = [_gaps(each) if each.walls else [_coded(each)[0]] for each in requests]
-    found = iter(translate([text for own in texts for text in own]))
-    return [
-        _walled(request, [next(found) for _ in own])
-        if request.walls
-        else _free(request, next(found))
-        for request, own in zip(requests, texts, strict=True)
-    ]
+    """A fixed stretch is shown to the network as a code, which it copies. There are no walls."""
+    found = translate([_coded(each)[0] for each in requests])
+    return list(map(_rendering, requests, found))
 
 
 def _gaps(request: Request) -> list[str]:
@@ -43,33 +35,20 @@ def _coded(request: Request) -> tuple[str, list[str]]:
     return text, codes
 
 
-def _free(request: Request, found: Candidate) -> Rendering:
+def _rendering(request: Request, found: Candidate) -> Rendering:
     text = found.text
     if not request.fixed:
-        return Rendering(text, list(_links(request.text, found)), _confidence([found]))
+        return Rendering(text, list(_links(request.text, found)), _confidence(found))
     for code, fixed in zip(_coded(request)[1], request.fixed, strict=True):
         text = text.replace(code, fixed.target)
     starts = [(each, text.find(each.target)) for each in request.fixed]
     links = [(each.span, (at, at + len(each.target))) for each, at in starts if at >= 0]
-    return Rendering(text, links, _confidence([found]))
+    return Rendering(text, links, _confidence(found))
 
 
-def _walled(request: Request, found: list[Candidate]) -> Rendering:
-    pieces, targets = [], [*(each.target for each in request.fixed), ""]
-    for gap, own, target in zip(_gaps(request), found, targets, strict=True):
-        pieces += [_as_fragment(gap.strip(), own.text), target]
-    return Rendering(join_words(pieces), (), _confidence(found))
-
-
-def _as_fragment(source: str, text: str) -> str:
-    """Without the capital and the full stop that the network gives to whatever it reads."""
-    text = text if source.endswith((".", "。")) else text.rstrip(".。")
-    return text[:1].lower() + text[1:] if source[:1].islower() and text[1:2].islower() else text
-
-
-def _confidence(found: list[Candidate]) -> float:
-    pieces = sum(len(part.target_pieces) for each in found for part in each.attention or ())
-    likelihood = math.exp(sum(each.log_p or 0 for each in found) / max(pieces, 1))
+def _confidence(found: Candidate) -> float:
+    pieces = sum(len(part.target_pieces) for part in found.attention or ())
+    likelihood = math.exp((found.log_p or 0) / max(pieces, 1))
     return min(_CHRF_AT_ZERO + _CHRF_SLOPE * likelihood, 1)
 
 

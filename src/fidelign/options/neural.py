@@ -9,7 +9,7 @@ from fidelign.core.corpus import Languages
 from fidelign.core.errors import OptionError
 from fidelign.options.checks import check_choice, check_languages, check_range
 
-Engine = Literal["neural", "phrase"]
+Engine = Literal["auto", "neural", "phrase"]
 Preset = Literal["auto", "paper"]
 Architecture = Literal["auto", "transformer", "rnnsearch"]
 Coverage = Literal["none", "neural", "linguistic"]
@@ -17,6 +17,7 @@ ContextGate = Literal["none", "source", "target", "both"]
 Optimiser = Literal["muon", "adamw", "adadelta"]
 Ranking = Literal["tuned", "paper"]
 WIDEST_BEAM = 1000
+DEFAULT_MINUTES = 20
 _OF_ANY_ENGINE = "minutes", "engine", "langs", "seed"
 
 
@@ -36,7 +37,8 @@ class TrainOptions:
     reconstruction_epochs
         With epochs: the passes with the reconstructor.
     engine
-        The kind of translator. With phrase, the only other options are minutes, langs and seed.
+        The kind of translator. With auto, the one that suits the corpus and the budget. With
+        phrase, the only other options are minutes, langs and seed.
     preset
         With paper, the settings of Tu et al. (2017).
     init
@@ -79,7 +81,7 @@ class TrainOptions:
     minutes: float | None = None
     epochs: float | None = None
     reconstruction_epochs: float | None = None
-    engine: Engine = "neural"
+    engine: Engine = "auto"
     preset: Preset = "auto"
     init: Path | None = None
     architecture: Architecture = "auto"

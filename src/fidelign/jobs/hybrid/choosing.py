@@ -1,98 +1,145 @@
 """For each segment: an exact match, else a repaired close match, else the engine."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from fidelign.core.engines import Engine, Rendering, Request
+from fidelign.core.engines import Engine, Rendering
 from fidelign.core.markup import Tags
+from fidelign.core.matches import Match, Span
 from fidelign.core.translation import Origin
 from fidelign.jobs.hybrid.pivots import linked_span
 from fidelign.jobs.hybrid.repairing import Case, Repair, repair
-from fidelign.jobs.hybrid.terms import Term, Terms
+from fidelign.jobs.hybrid.terms import Term, Terms, render_with_terms
+from fidelign.jobs.hybrid.voting import elect
 from fidelign.memory.markup import lift, lower
 from fidelign.memory.pieces import Piece
+from fidelign.memory.repair import find_mismatches
 from fidelign.memory.search import Searcher
 from fidelign.memory.tags import nested, place_tags, stretches
 
 # Chosen on text that was held out of a memory: see the suite "hybrid-dev" of the benchmarks.
-LEAST = 60  # the lowest score of a match that is repaired
+LEAST = 66  # the lowest score of a match that is repaired
 _CHRF_AT_ZERO, _CHRF_SLOPE = 0.1, 0.8  # a repair's chrF against its match's score
 _CONTESTED = 0.9
+_VOTERS = 5  # of the engine's translations
 
 
 class Outcome(NamedTuple):
-    """A piece's translation. It is ``misplaced`` if some formatting found no sure place."""
+    """A piece's translation, and the match that it was made from."""
 
     text: str
     tags: Tags
     origin: Origin
     confidence: float
-    misplaced: bool = False
+    match: Match | None = None
+
+
+class _Segment(NamedTuple):
+    """A piece, its text and tags without typed markup, and the terms in it."""
+
+    piece: Piece
+    text: str
+    tags: Tags
+    terms: list[Term]
+
+    def obeys(self, translation: str) -> bool:
+        return all(term.is_obeyed(translation) for term in self.terms)
 
 
 @dataclass(frozen=True)
 class Hybrid:
-    """Any of the three may be missing. An engine ``in_context`` can fill a hole between words."""
+    """``learnt`` are the pairs that the engine knows. One ``in_context`` can fill a hole."""
 
     engine: Engine | None
     in_context: bool
+    learnt: Container[tuple[str, str]]
     terms: Terms
 
     def translate(self, pieces: Sequence[Piece], searcher: Searcher | None) -> list[Outcome]:
         """The pieces come with their matches."""
-        bare = [lift(piece.text, piece.tags) for piece in pieces]
-        terms = [self.terms.find(text) for text, _ in bare]
-        outcomes: dict[int, Outcome] = {}
-        cases: dict[int, Case] = {}
-        for n, piece in enumerate(pieces):
-            match = piece.match
-            if match and match.score == 100 and all(t.is_obeyed(match.target) for t in terms[n]):
-                trust = _CONTESTED if piece.contested else 1
-                outcomes[n] = Outcome(match.target, match.tags, "memory", trust, match.misplaced)
-            elif not any(map(str.isalpha, bare[n][0])):
-                outcomes[n] = Outcome(piece.text, piece.tags, "copied", 1)
-            elif match:
-                cases[n] = Case(bare[n][0], match, terms[n])
-        repairs = (
-            repair(list(cases.values()), searcher, self.engine, self.in_context) if searcher else []
-        )
-        for (n, case), repaired in zip(cases.items(), repairs, strict=True):
-            if repaired and all(term.is_obeyed(repaired.text) for term in case.terms):
-                outcomes[n] = _repaired(*bare[n], case, repaired)
-        rest = [n for n in range(len(pieces)) if n not in outcomes]
-        if self.engine:
-            found = _rendered(self.engine, [bare[n][0] for n in rest], [terms[n] for n in rest])
-            outcomes |= {n: _tagged(*bare[n], each) for n, each in zip(rest, found, strict=True)}
-        return [
-            outcomes.get(n) or Outcome(piece.text, piece.tags, "untranslated", 0)
-            for n, piece in enumerate(pieces)
+        bare = (lift(piece.text, piece.tags) for piece in pieces)
+        segments = [
+            _Segment(piece, text, tags, self.terms.find(text))
+            for piece, (text, tags) in zip(pieces, bare, strict=True)
         ]
+        settled = list(map(_settled, segments))
+        rest = [each for each, outcome in zip(segments, settled, strict=True) if not outcome]
+        found = self._chosen(rest, self._repairs(rest, searcher))
+        return [outcome or next(found) for outcome in settled]
+
+    def _repairs(self, segments: list[_Segment], searcher: Searcher | None) -> list[list[Outcome]]:
+        cases = [
+            (n, Case(each.text, match, each.terms))
+            for n, each in enumerate(segments)
+            for match in each.piece.matches
+        ]
+        repairs: list[list[Outcome]] = [[] for _ in segments]
+        if searcher and cases:
+            found = repair([case for _, case in cases], searcher, self.engine, self.in_context)
+            for (n, case), repaired in zip(cases, found, strict=True):
+                if repaired and segments[n].obeys(repaired[0]):
+                    repairs[n].append(_repaired(segments[n], case.match, repaired))
+        return repairs
+
+    def _chosen(self, segments: list[_Segment], repairs: list[list[Outcome]]) -> Iterator[Outcome]:
+        if not self.engine:
+            for (piece, *_), own in zip(segments, repairs, strict=True):
+                yield own[0] if own else Outcome(piece.text, piece.tags, "untranslated", 0)
+            return
+        renderings = render_with_terms(self.engine, [(each.text, each.terms) for each in segments])
+        contested = [each.text for each, own in zip(segments, repairs, strict=True) if own]
+        lists = iter(self.engine.alternatives(contested, _VOTERS))
+        for segment, own, found in zip(segments, repairs, renderings, strict=True):
+            if own and (match := own[0].match):
+                texts = list(dict.fromkeys([found.text, *filter(segment.obeys, next(lists))]))
+                scored = [(each.text, each.match.score) for each in own if each.match]
+                is_learnt = (match.source, match.stored) in self.learnt
+                winner = elect(scored, texts, found.confidence, is_learnt)
+                if winner < len(own):
+                    yield own[winner]
+                    continue
+                if not segment.tags:  # which need the links that only the first has
+                    found = found._replace(text=texts[winner - len(own)])
+            yield _tagged(segment.text, segment.tags, found)
 
 
-def _rendered(engine: Engine, texts: list[str], terms: list[list[Term]]) -> list[Rendering]:
-    """Terms are forced only if the engine does not use them: alone, it also inflects them."""
-    requests = [Request(text) for text in texts]
-    distinct = list(dict.fromkeys(requests))
-    known = dict(zip(distinct, engine.render(distinct) if distinct else (), strict=True))
-    for n, (text, own) in enumerate(zip(texts, terms, strict=True)):
-        if not all(term.is_obeyed(known[requests[n]].text) for term in own):
-            requests[n] = Request(text, tuple(term.fixed(text) for term in own))
-    if again := list(dict.fromkeys(each for each in requests if each not in known)):
-        known |= zip(again, engine.render(again), strict=True)
-    return [known[request] for request in requests]
+def _settled(segment: _Segment) -> Outcome | None:
+    """For an exact match, one that needs no new words, or a segment that has none."""
+    piece, match = segment.piece, segment.piece.match
+    if match and segment.obeys(match.target):
+        if match.score == 100:
+            trust = _CONTESTED if piece.contested else 1
+            return Outcome(match.target, match.tags, "memory", trust, match)
+        source, target = lift(match.source, ())[0], lift(match.target, match.tags)
+        if not find_mismatches(segment.text, source, target[0]):
+            return _repaired(segment, match, target)
+    if not any(map(str.isalpha, segment.text)):
+        return Outcome(piece.text, piece.tags, "copied", 1)
+    return None
 
 
-def _repaired(source: str, tags: Tags, case: Case, repaired: Repair) -> Outcome:
-    present = {tag[1:] if tag.number > 0 else tag[3:] for tag in repaired.tags}
-    lacking = [each for each in stretches(tags) if not present & {each.first[1:], each.first[3:]}]
-    placed, unsure = place_tags(source, lacking, repaired.text)
-    text, own = lower(repaired.text, nested(stretches(repaired.tags) + placed))
-    trust = _CHRF_AT_ZERO + _CHRF_SLOPE * case.match.score / 100
-    return Outcome(text, own, "repaired", trust, unsure)
+def _repaired(segment: _Segment, match: Match, repaired: Repair) -> Outcome:
+    text, kept = repaired
+    present = {tag[1:] if tag.number > 0 else tag[3:] for tag in kept}
+    lacking = [
+        each for each in stretches(segment.tags) if not present & {each.first[1:], each.first[3:]}
+    ]
+    placed, _ = place_tags(
+        segment.text, lacking, text, partial(_new_words, segment.text, match, text)
+    )
+    trust = _CHRF_AT_ZERO + _CHRF_SLOPE * match.score / 100
+    return Outcome(*lower(text, nested(stretches(kept) + placed)), "repaired", trust, match)
+
+
+def _new_words(query: str, match: Match, text: str, span: Span) -> Span | None:
+    """A tag on the only words that the match lacks goes on the only words that the repair added."""
+    source, target = lift(match.source, ())[0], lift(match.target, match.tags)[0]
+    ours, theirs = (find_mismatches(*pair, pair[1]) for pair in ((query, source), (text, target)))
+    return theirs[0].query if len(theirs) == 1 and [each.query for each in ours] == [span] else None
 
 
 def _tagged(source: str, tags: Tags, found: Rendering) -> Outcome:
-    placed, unsure = place_tags(source, stretches(tags), found.text, partial(linked_span, found))
-    return Outcome(*lower(found.text, nested(placed)), "engine", found.confidence, unsure)
+    placed, _ = place_tags(source, stretches(tags), found.text, partial(linked_span, found))
+    return Outcome(*lower(found.text, nested(placed)), "engine", found.confidence)

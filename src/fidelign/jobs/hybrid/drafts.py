@@ -79,7 +79,10 @@ class Drafter:
     ) -> tuple[list[list[Piece]], list[list[Outcome]]]:
         loaded = self._loaded
         hybrid = Hybrid(
-            loaded and loaded.engine(options), bool(loaded and loaded.in_context), self._terms
+            loaded and loaded.engine(options),
+            bool(loaded and loaded.in_context),
+            loaded.learnt if loaded else (),
+            self._terms,
         )
         reading: AbstractContextManager[Searcher | None] = (
             self._memory.reading() if self._memory else nullcontext()
@@ -110,14 +113,14 @@ def _turned(path: Path, languages: Languages) -> Memory:
 
 
 def _draft(piece: Piece, outcome: Outcome, marked: bool) -> Draft:
-    text, tags, origin, trust, _ = outcome
+    text, tags, origin, trust, match = outcome
     if origin == "memory" and marked:
         return draft_piece(piece)
     if origin == "untranslated":
         return Draft(text, tags, (Doubt(0, len(text), NO_MATCH),))
     if not marked or origin == "copied":
         return Draft(text, tags)
-    if origin == "repaired" and (match := piece.match):
+    if origin == "repaired" and match:
         label = f"{match.score}% repaired"
         return Draft(text, tags, (Doubt(0, len(text), label, match.score, match.source),))
     return Draft(text, tags, (Doubt(0, len(text), f"machine, trust {trust:.2f}"),))
@@ -131,7 +134,7 @@ def _translation(slot: Slot, pieces: list[Piece], outcomes: list[Outcome]) -> Tr
             each.text,
             each.origin,
             round(each.confidence, 3),
-            piece.match.score if piece.match and each.origin in ("memory", "repaired") else None,
+            each.match.score if each.match else None,
         )
         for piece, each in zip(pieces, outcomes, strict=True)
     ]

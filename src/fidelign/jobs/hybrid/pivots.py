@@ -2,10 +2,9 @@
 
 from bisect import bisect_right
 
-from rapidfuzz.distance import Indel
-
 from fidelign.core.engines import Rendering
 from fidelign.core.matches import Span
+from fidelign.jobs.hybrid.merging import common_words
 from fidelign.memory.words import fold
 from fidelign.text.tokens import has_spaces, token_spans
 
@@ -23,8 +22,7 @@ def pivot_links(source: str, target: str, own: Rendering) -> Links:
         [fold(text[a:b])[:_STEM] or text[a:b] for a, b in spans]
         for text, spans in ((own.text, outputs), (target, targets))
     )
-    blocks = Indel.editops(ours, theirs).as_matching_blocks()
-    same = {a + n: b + n for a, b, size in blocks for n in range(size)}
+    same = common_words(ours, theirs)
     for n, word in enumerate(ours):  # a word that has moved
         if ours.count(word) == 1 == theirs.count(word):
             same[n] = theirs.index(word)

@@ -1,23 +1,23 @@
 """Repairing close matches from the glossary, the engine or other examples."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fidelign.core.engines import Engine, Fixed, Rendering, Request
+from fidelign.core.engines import Engine, Fixed, Request
 from fidelign.core.markup import Tags
-from fidelign.core.matches import Match, Span
+from fidelign.core.matches import Match
 from fidelign.core.spacing import join_words
-from fidelign.jobs.hybrid.pivots import linked_span, merged, pivot_links
-from fidelign.jobs.hybrid.terms import Term
+from fidelign.jobs.hybrid.merging import merge_edits
+from fidelign.jobs.hybrid.pivots import Links, merged, pivot_links
+from fidelign.jobs.hybrid.terms import Term, render_with_terms
 from fidelign.memory.examples import Examples
 from fidelign.memory.markup import lift
-from fidelign.memory.repair import Hole, find_holes, find_mismatches
+from fidelign.memory.repair import Hole, Mismatch, find_holes, find_mismatches
 from fidelign.memory.search import Searcher
 from fidelign.memory.tags import edited
 from fidelign.memory.values import Edit
 
+Repair = tuple[str, Tags]
 _STAND_IN = "_"  # the source of a stretch that is kept
 
 
@@ -29,98 +29,94 @@ class Case(NamedTuple):
     terms: Sequence[Term]
 
 
-class Repair(NamedTuple):
-    """``kept`` is the share of the text that is the match's."""
+class _Broken(NamedTuple):
+    """A case, its match without typed markup, and where the two sources differ."""
 
-    text: str
+    case: Case
+    source: str
+    target: str
     tags: Tags
-    kept: float
+    mismatches: Sequence[list[Mismatch]]  # tight and loose
 
 
 def repair(
     cases: Sequence[Case], searcher: Searcher, engine: Engine | None, in_context: bool
 ) -> list[Repair | None]:
-    """An engine that works ``in_context`` sees the kept words, and is trusted before examples.
-
-    None for a match in which the words to replace cannot be found.
-    """
-    sources = [lift(case.match.source, ())[0] for case in cases]
-    targets = [lift(case.match.target, case.match.tags) for case in cases]
-    mismatches = [
-        find_mismatches(
-            case.text, source, target, [t.span for t in case.terms if not t.is_obeyed(target)]
+    """None for a match in which the words to replace cannot be found."""
+    every = []
+    for case in cases:
+        source, (target, tags) = (
+            lift(case.match.source, ())[0],
+            lift(case.match.target, case.match.tags),
         )
-        for case, source, (target, _) in zip(cases, sources, targets, strict=True)
-    ]
-    broken = [n for n, own in enumerate(mismatches) if own]
-    repairs: list[Repair | None] = [
-        None if own else Repair(*target, 1) for target, own in zip(targets, mismatches, strict=True)
-    ]
-    if not broken:
-        return repairs
-    phrases = [
-        text[slice(*span)]
-        for n in broken
-        for mismatch in mismatches[n]
-        for text, span in zip((cases[n].text, sources[n]), mismatch, strict=True)
-    ]
-    examples = Examples(searcher, [(sources[n], targets[n][0]) for n in broken], phrases)
-    links = dict(zip(broken, examples.links, strict=True))
-    known = engine.render([Request(sources[n]) for n in broken]) if engine else []
-    for n, own in zip(broken, known, strict=False):
-        pivots = pivot_links(sources[n], targets[n][0], own)
-        links[n] = merged(links[n], pivots) if examples.are_many else pivots
-    found = {n: find_holes(mismatches[n], sources[n], targets[n][0], links[n]) for n in broken}
-    holes = {n: own for n, own in found.items() if own is not None}
-    wholes = (
-        engine.render([Request(cases[n].text) for n in holes]) if engine and not in_context else []
-    )
+        redo = [term.span for term in case.terms if not term.is_obeyed(target)]
+        found = [find_mismatches(case.text, source, target, redo, loose) for loose in (False, True)]
+        every.append(_Broken(case, source, target, tags, found))
+    broken = [each for each in every if each.mismatches[0]]
+    if engine and not in_context:
+        repairs = _by_merging(broken, engine)
+    else:
+        repairs = _by_links(broken, searcher, engine)
+    return [next(repairs) if each.mismatches[0] else (each.target, each.tags) for each in every]
+
+
+def _by_merging(broken: list[_Broken], engine: Engine) -> Iterator[Repair | None]:
+    bases = engine.render([Request(each.source) for each in broken])
+    news = render_with_terms(engine, [(each.case.text, each.case.terms) for each in broken])
+    for each, base, new in zip(broken, bases, news, strict=True):
+        edits = merge_edits(base.text, each.target, new.text)
+        trimmed = [own for span, text in edits for own in _edit(each.target, *span, text)]
+        yield edited(each.target, each.tags, trimmed)
+
+
+def _by_links(
+    broken: list[_Broken], searcher: Searcher, engine: Engine | None
+) -> Iterator[Repair | None]:
+    """The engine fills the holes, and sees the words around them. Without one, examples do."""
+    spans = ((each.source, own.source) for each in broken for own in each.mismatches[0])
+    phrases = [word for text, span in spans for word in text[slice(*span)].split() if len(word) > 3]
+    if not engine:
+        phrases += [
+            each.case.text[slice(*own.query)] for each in broken for own in each.mismatches[1]
+        ]
+    examples = Examples(searcher, [(each.source, each.target) for each in broken], phrases)
+    links = examples.links
+    if engine:
+        known = engine.render([Request(each.source) for each in broken])
+        for n, (each, own) in enumerate(zip(broken, known, strict=True)):
+            pivots = pivot_links(each.source, each.target, own)
+            links[n] = merged(links[n], pivots) if examples.are_many else pivots
+    holes = list(map(_holes, broken, links))
     requests = [
-        _request(
-            cases[n],
-            targets[n][0],
-            own,
-            partial(_filling, cases[n].text, examples, whole, in_context),
-        )
-        for (n, own), whole in zip_longest(holes.items(), wholes)
+        _request(each.case, each.target, own, None if engine else examples)
+        for each, own in zip(broken, holes, strict=True)
+        if own is not None
     ]
-    texts = [each.text for each in engine.render(requests)] if engine else map(_joined, requests)
-    for (n, gaps), text in zip(holes.items(), texts, strict=True):
-        target, tags = targets[n]
-        text = _capitalised(text, target, cases[n].text)
-        kept = len(target) - sum(end - start for (start, end), _ in gaps)
-        moved = edited(target, tags, _edits(target, gaps, text))[1] if tags else ()
-        repairs[n] = Repair(text, moved, min(kept / max(len(text), 1), 1))
-    return repairs
+    texts = (each.text for each in engine.render(requests)) if engine else map(_joined, requests)
+    for (case, _, target, tags, _), gaps in zip(broken, holes, strict=True):
+        if gaps is None:
+            yield None
+        else:
+            text = _capitalised(next(texts), target, case.text)
+            yield text, edited(target, tags, _edits(target, gaps, text))[1] if tags else ()
 
 
-def _filling(
-    query: str, examples: Examples, whole: Rendering | None, in_context: bool, span: Span
-) -> str | None:
-    """A stretch's translation, unless that is left to the engine. ``whole`` is the engine's own."""
-    if in_context:
-        return None
-    phrase = query[slice(*span)].strip()
-    if whole is None:
-        return examples.piecewise(phrase)
-    if not any(map(str.isalpha, phrase)):
-        return phrase
-    own = linked_span(whole, span)
-    if own and own[1] - own[0] <= 3 * len(phrase) + 6:
-        return whole.text[slice(*own)]
-    return examples.translation(phrase) if examples.are_many else None
+def _holes(broken: _Broken, links: Links) -> list[Hole] | None:
+    """The loose ones, unless what they take in lies elsewhere in the translation."""
+    tight, loose = (
+        find_holes(own, broken.source, broken.target, links) for own in broken.mismatches
+    )
+    return tight if loose is None or (tight is not None and len(tight) < len(loose)) else loose
 
 
-def _request(
-    case: Case, target: str, holes: list[Hole], fill: Callable[[Span], str | None]
-) -> Request:
+def _request(case: Case, target: str, holes: list[Hole], examples: Examples | None) -> Request:
     """The kept stretches and the holes' sources, in the order of the translation."""
     items: list[tuple[str, str | None]] = []  # a source, and its translation if that is settled
     done = 0
 
     def add(start: int, end: int) -> None:
         if phrase := case.text[start:end].strip():
-            items.append((phrase, fill((start, end))))
+            items.append((phrase, examples.piecewise(phrase) if examples else None))
 
     for (start, end), (first, stop) in [*holes, Hole((len(target),) * 2, (0, 0))]:
         if kept := target[done:start].strip():

@@ -1,9 +1,9 @@
-"""The user's glossary: finding its terms in a source, and checking a translation against them."""
+"""The user's glossary: finding its terms in a source, and seeing that they are obeyed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fidelign.core.engines import Fixed
+from fidelign.core.engines import Engine, Fixed, Rendering, Request
 from fidelign.core.matches import Span
 from fidelign.memory.variants import variant_kind
 from fidelign.memory.words import NUMBER, PLACEHOLDER, WORD, fold
@@ -61,6 +61,21 @@ class Terms:
                     break
             first += step
         return found
+
+
+def render_with_terms(
+    engine: Engine, segments: Sequence[tuple[str, Sequence[Term]]]
+) -> list[Rendering]:
+    """Terms are forced only if the engine does not use them: alone, it also inflects them."""
+    requests = [Request(text) for text, _ in segments]
+    distinct = list(dict.fromkeys(requests))
+    known = dict(zip(distinct, engine.render(distinct), strict=True))
+    for n, (text, terms) in enumerate(segments):
+        if not all(term.is_obeyed(known[requests[n]].text) for term in terms):
+            requests[n] = Request(text, tuple(term.fixed(text) for term in terms))
+    again = list(dict.fromkeys(each for each in requests if each not in known))
+    known |= zip(again, engine.render(again), strict=True)
+    return [known[request] for request in requests]
 
 
 def _term(entries: Iterable[tuple[str, str]], text: str, span: Span) -> Term | None:

@@ -7,9 +7,8 @@ from typing import TypeVar
 from fidelign.hardware.device import Hardware
 from fidelign.neural.networks.design import Design
 from fidelign.neural.ops.dropout import Rates
-from fidelign.options.neural import Optimiser, TrainOptions
+from fidelign.options.neural import DEFAULT_MINUTES, Optimiser, TrainOptions
 
-_MINUTES = 20
 _SECOND_STAGE = 0.12  # of the run
 # A Transformer's width, feed-forward width and layers, from the least to the greatest.
 _SIZES = (
@@ -74,7 +73,7 @@ Settings = TypeVar("Settings", Design, Recipe)
 def budget(options: TrainOptions) -> float | None:
     """The seconds that the whole run may take."""
     if options.minutes is None:
-        return None if options.epochs or options.preset == "paper" else 60 * _MINUTES
+        return None if options.epochs or options.preset == "paper" else 60 * DEFAULT_MINUTES
     return 60 * options.minutes
 
 

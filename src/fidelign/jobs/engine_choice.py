@@ -1,0 +1,37 @@
+"""Which engine suits a corpus and a budget. docs/benchmarks.md has the curves behind this."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import chain, islice
+from pathlib import Path
+
+from fidelign.core.corpus import Corpus
+from fidelign.formats.model import CHECKPOINT
+from fidelign.options.neural import DEFAULT_MINUTES, TrainOptions
+from fidelign.options.runtime import RuntimeOptions
+
+_LEAST_PAIRS = 4000
+_SAMPLE = 100_000  # pairs that are read to count them
+
+
+def choose_engine(
+    corpus: Corpus, folder: Path, options: TrainOptions, runtime: RuntimeOptions
+) -> tuple[str, str, Corpus]:
+    """The engine, the reason, and the corpus, whose start may have been read."""
+    if options.engine != "auto":
+        return options.engine, "it was asked for", corpus
+    if options.neural_only or runtime.device == "cuda" or runtime.precision != "auto":
+        return "neural", "an option of the neural engine was given", corpus
+    if not (find_spec("torch") and find_spec("sentencepiece")):
+        return "phrase", "the extra 'neural' is not installed", corpus
+    if (folder / CHECKPOINT).exists():
+        return "neural", f"{folder} holds an unfinished neural run", corpus
+    pairs = iter(corpus.pairs)
+    head = list(islice(pairs, _SAMPLE))
+    corpus = replace(
+        Corpus.of_pairs(chain(head, pairs), corpus.languages), left_out=corpus.left_out
+    )
+    if len(head) < _LEAST_PAIRS:
+        return "phrase", f"{len(head):,} pairs are too few for a network to do better", corpus
+    minutes = options.minutes or DEFAULT_MINUTES
+    return "neural", f"it does better with so many pairs and {minutes:g} minutes", corpus

@@ -1,0 +1,41 @@
+"""Choosing among repairs and the engine's translations: the one that the others agree with most.
+
+This is minimum Bayes risk decoding (Kumar and Byrne, 2004). The weights were chosen on text that
+was held out of a memory, with a strong engine and a weak one.
+"""
+
+from collections.abc import Sequence
+
+from fidelign.memory.scoring import plain_tokens
+
+_USUAL_CONFIDENCE = 0.7  # at which the engine has one vote
+_NEW_TO_IT = 0.5  # its share of that, if it has not learnt from the match
+_BELOW = 0.9  # and then, the most that it has of the best repair's
+
+
+def elect(
+    repairs: Sequence[tuple[str, float]], own: Sequence[str], confidence: float, is_learnt: bool
+) -> int:
+    """The winner's place among the repairs, each with its match's score, and then the engine's.
+
+    An engine that has learnt from the match knows its wording, and may have reason to prefer
+    another. One that has not can only help to choose among repairs.
+    """
+    weights = [(score / 100) ** 4 for _, score in repairs]
+    votes = (confidence / _USUAL_CONFIDENCE) ** 2
+    votes = votes if is_learnt else min(_NEW_TO_IT * votes, _BELOW * max(weights))
+    weights += [votes / len(own) for _ in own]
+    grams = [_grams(text) for text in (*(text for text, _ in repairs), *own)]
+
+    def support(one: set[object]) -> float:
+        overlaps = (2 * len(one & other) / max(len(one) + len(other), 1) for other in grams)
+        return sum(weight * each for weight, each in zip(weights, overlaps, strict=True))
+
+    return max(range(len(grams)), key=lambda n: support(grams[n]))
+
+
+def _grams(text: str) -> set[object]:
+    tokens = plain_tokens(text)
+    return {
+        tuple(tokens[n : n + size]) for size in (1, 2, 3) for n in range(len(tokens) - size + 1)
+    }
