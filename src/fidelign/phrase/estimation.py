@@ -12,12 +12,12 @@ from fidelign.phrase.extraction import ORIENTATIONS, SIGHTING, extract
 from fidelign.phrase.features import DEFAULTS, STORED
 from fidelign.phrase.lexicon import Lexicon
 from fidelign.phrase.table import LONGEST, Hashes, PhraseTable, hashes, mixed
-from fidelign.phrase.tokens import NUMBER, find_tokens
+from fidelign.phrase.tokens import NUMBER, QUOTES, find_tokens
 
 _MOST_TRANSLATIONS = 20  # of a source phrase
 _SLACK = 2  # unlinked words at the ends of a pair. More only make the table larger
 _BRACKETS = dict.fromkeys("([（【", 1) | dict.fromkeys(")]）】", -1)
-_ROOMY = 2_000_000  # entries. A larger table loses the longest pairs that were seen only once
+_ROOMY = 4_000_000  # pairs. A larger table loses the longest pairs that were seen only once
 _ALWAYS_KEPT = 2  # words
 _DISCOUNT = 0.9  # of a sighting. From 0.6 to 0.95 it hardly matters
 _ORDER_PRIOR = 3  # sightings' worth
@@ -89,7 +89,7 @@ def _sightings(bitext: Bitext) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The extracted pairs, then the links of words that no phrase holds alone; and which is which.
 
     None would write a literal that its source lacks, except a number that translates a word,
-    nor open or close a bracket that its source does not.
+    nor open or close a bracket or a quotation that its source does not.
     """
     source, target = bitext.source.sentences(), bitext.target.sentences()
     seen = extract(bitext.links, source.starts, target.starts, LONGEST, _SLACK)
@@ -98,11 +98,14 @@ def _sightings(bitext: Bitext) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     banned, is_number = stray[target.values], np.array([kind == NUMBER for kind in kinds])
     banned[bitext.links[1]] &= ~is_number[target.values[bitext.links[1]]]
     seen = seen[sums(banned, *_spans(seen)[1]) == 0]
-    opened = [
-        sums(np.array([_BRACKETS.get(word, 0) for word in text.words])[own.values], *span)
-        for text, own, span in zip(bitext[:2], (source, target), _spans(seen), strict=True)
-    ]
-    seen = seen[opened[0] == opened[1]]
+    opened, quoted = (
+        [
+            sums(np.array([marks.get(word, 0) for word in text.words])[own.values], *span)
+            for text, own, span in zip(bitext[:2], (source, target), _spans(seen), strict=True)
+        ]
+        for marks in (_BRACKETS, dict.fromkeys(QUOTES, 1))
+    )
+    seen = seen[(opened[0] == opened[1]) & ((quoted[0] + quoted[1]) % 2 == 0)]
     banned |= np.array([word in _BRACKETS for word in bitext.target.words])[target.values]
     alone = np.array([word in _BRACKETS for word in bitext.source.words])
     alone[source.values[seen["source"][seen["source_size"] == 1]]] = True

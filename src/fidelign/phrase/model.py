@@ -29,6 +29,7 @@ class PhraseModel:
     grams: Grams
     spacing: Spacing
     capitals: tuple[float, float]  # each side's share of sentences that start with one
+    doubtful: frozenset[str]  # forms that keep their capital only if their source has one
 
     @cached_property
     def automaton(self) -> Automaton:

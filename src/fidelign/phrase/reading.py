@@ -36,7 +36,7 @@ class Word(NamedTuple):
     @property
     def is_markup(self) -> bool:
         """A tag, or an escape such as \\n."""
-        return bool(self.kind) and self.text[0] in "<\\"
+        return bool(self.kind) and self.text.startswith(("<", "\\", "%<", "%>"))
 
 
 class Sentence(NamedTuple):

@@ -53,7 +53,12 @@ def store(stored: Stored, training: dict[str, Any], folder: Path) -> None:
         for part, own in parts.items()
         for name, kind, array in zip(_FIELDS[part], _TYPES[part], own, strict=True)
     }
-    words = model.source_words, model.target_forms, list(model.spacing.counts.items())
+    words = (
+        model.source_words,
+        model.target_forms,
+        sorted(model.doubtful),
+        list(model.spacing.counts.items()),
+    )
     arrays["words"] = np.frombuffer(json.dumps(words).encode(), np.uint8)
     description = {
         "engine": "phrase",
@@ -80,7 +85,7 @@ def load(folder: Path) -> Stored:
             ]
             for part, own in _FIELDS.items()
         )
-        source, target, spacing = json.loads(arrays["words"].tobytes())
+        source, target, doubtful, spacing = json.loads(arrays["words"].tobytes())
         (from_language, to_language), capitals = description["languages"], description["capitals"]
         model = PhraseModel(
             (str(from_language), str(to_language)),
@@ -91,6 +96,7 @@ def load(folder: Path) -> Stored:
             Grams(grams[0], grams[1], grams[2], grams[3], grams[4].tolist()),
             Spacing({(left, right): counts for (left, right), counts in spacing}),
             (float(capitals[0]), float(capitals[1])),
+            frozenset(doubtful),
         )
         weights = np.array([description["weights"][name] for name in NAMES], float)
         stored = Stored(model, weights, np.array(description["confidence"], float))

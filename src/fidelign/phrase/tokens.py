@@ -12,6 +12,7 @@ from fidelign.text.tokens import token_spans
 
 # No token has a space and is not a literal, so no text can be mistaken for these.
 NUMBER, CODE, ARGUMENT = KINDS = "<a number>", "<a code>", "<an argument>"
+QUOTES = frozenset('"“”„«»「」')
 
 # printf fills these in turn, so they must keep their order.
 _ARGUMENT = r"%[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh?|ll?|[Ljzt])?[a-zA-Z@]"

@@ -25,6 +25,7 @@ from fidelign.ngrams.grams import END, FIRST_WORD, START, Grams
 from fidelign.options.neural import TrainOptions, TranslateOptions
 from fidelign.phrase import confidence
 from fidelign.phrase.bitext import Bitext, in_parts, linked, number
+from fidelign.phrase.casing import doubtful_forms
 from fidelign.phrase.decoder import Decoder, evidence
 from fidelign.phrase.estimation import estimate_table
 from fidelign.phrase.features import Weights
@@ -106,6 +107,7 @@ def _estimate(bitext: Bitext, languages: Languages, name: str) -> PhraseModel:
         _language_model(bitext.target),
         Spacing.learn(bitext.target, bitext.gaps),
         bitext.capitals,
+        frozenset() if Habits.of(languages[1]).capital_nouns else doubtful_forms(bitext.target),
     )
 
 
