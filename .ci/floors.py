@@ -12,7 +12,7 @@ from lxml import etree
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from benchmarks import aligners, filtering, links, pairing, translation
+from benchmarks import aligners, filtering, links, memory, pairing, translation
 from benchmarks.measure import FIDELIGN, evaluate, measure
 
 LEAST_F1 = {
@@ -25,6 +25,7 @@ LEAST_F1 = {
     "damaged/swapped-chapters": 0.89,
 }
 MOST_MEGABYTES = 600
+LEAST_PHRASE_BLEU = 35
 MOST_AER, LEAST_AUC = 0.06, 0.93
 # Low enough for a machine of half the speed, far above a model that ignores its source.
 MINUTES, LEAST_BLEU = 2, 30
@@ -54,14 +55,48 @@ def checks(shared: Path, work: Path) -> Iterator[tuple[str, bool]]:
     _, [result] = next(filtering.labels(data, work, ("cs",), ((),)))
     yield f"ParaCrawl en-cs: {result.quality}", figures_in(result.quality)[0] >= LEAST_AUC
 
+    stored, found = work / "en-fr.memory", work / "plain.jsonl"
+    measure(*FIDELIGN, "memory", "add", stored, data / "memory/en-fr.tsv.gz")
+    queries = "--queries", data / "memory/en-fr.queries.tsv", "--plain", "--json"
+    measure(*FIDELIGN, "memory", "search", stored, *queries, output=found)
+    lines = found.read_text("utf-8").splitlines()
+    wrong = memory.wrong_answers(data, lines)
+    yield f"memory: {wrong} of {len(lines)} answers wrong", len(lines) == 2000 and not wrong
+
     translation.unpack(data, work)
+    measure(
+        *FIDELIGN,
+        "train",
+        "train.de",
+        "train.en",
+        "-o",
+        "phrases",
+        "--engine",
+        "phrase",
+        folder=work,
+    )
+    measure(*FIDELIGN, "translate", "phrases", "val.de", "-o", "val.out", folder=work)
+    bleu = evaluate(work / "val.out", work / "val.en")["bleu"]["score"]
+    yield f"phrase engine: dev BLEU {bleu:.1f} >= {LEAST_PHRASE_BLEU}", bleu >= LEAST_PHRASE_BLEU
+
     measure(*FIDELIGN, "align", "book.de", "book.en", "-o", "corpus.tmx", folder=work)
     tree = etree.parse(work / "corpus.tmx")
     yield "the TMX is valid", etree.DTD(data / "formats/tmx14/tmx14.dtd").validate(tree)
     units = len(tree.findall("body/tu"))
     yield f"Multi30k as running text: {units:,} pairs >= 27,000", units >= 27_000
 
-    measure(*FIDELIGN, "train", "corpus.tmx", "-o", "model", "--minutes", MINUTES, folder=work)
+    measure(
+        *FIDELIGN,
+        "train",
+        "corpus.tmx",
+        "-o",
+        "model",
+        "--engine",
+        "neural",
+        "--minutes",
+        MINUTES,
+        folder=work,
+    )
     measure(*FIDELIGN, "translate", "model", "val.de", "-o", "val.out", folder=work)
     bleu = evaluate(work / "val.out", work / "val.en")["bleu"]["score"]
     yield f"{MINUTES} minutes of training: dev BLEU {bleu:.1f} >= {LEAST_BLEU}", bleu >= LEAST_BLEU

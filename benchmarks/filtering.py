@@ -84,7 +84,18 @@ def bleu(data: Path, work: Path, minutes: float) -> Iterator[Task]:
     folder, results = data / "translation/multi30k", []
     for name, corpus in (("noisy", noisy), ("filtered", [work / "filtered.tsv"])):
         dev, model = ("--dev", folder / "val.de.gz", folder / "val.en.gz"), work / f"model-{name}"
-        cost = measure(*FIDELIGN, "train", *corpus, *dev, "-o", model, "--minutes", minutes)
+        cost = measure(
+            *FIDELIGN,
+            "train",
+            *corpus,
+            *dev,
+            "-o",
+            model,
+            "--engine",
+            "neural",
+            "--minutes",
+            minutes,
+        )
         measure(
             *FIDELIGN,
             "translate",

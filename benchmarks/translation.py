@@ -75,7 +75,9 @@ def train(work: Path, model: str, *options: object, files: tuple[str, ...] = ())
     """Train from German to English, unless other ``files`` are given."""
     files, cost = files or ("train.de", "train.en", "--dev", "val.de", "val.en"), Cost()
     if not (work / model / "model.json").exists():
-        cost = measure(*FIDELIGN, "train", *files, "-o", model, *options, folder=work)
+        cost = measure(
+            *FIDELIGN, "train", *files, "-o", model, "--engine", "neural", *options, folder=work
+        )
     epochs = " + ".join(f"{stage['epochs']:.1f}" for stage in stages(work / model))
     return Result("fidelign", f"{epochs} epochs", cost)
 

@@ -63,6 +63,12 @@ def toy_model(toy_pairs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("toy")
     corpus = folder / "toy.tsv"
     corpus.write_text("".join(f"{s}\t{t}\n" for s, t in toy_pairs[50:]), "utf-8")
-    options = {"epochs": 8, "reconstruction_epochs": 3, "batch_tokens": 200, "dropout": 0.05}
+    options = {
+        "engine": "neural",
+        "epochs": 8,
+        "reconstruction_epochs": 3,
+        "batch_tokens": 200,
+        "dropout": 0.05,
+    }
     fidelign.train(corpus, folder / "model", langs=("de", "en"), precision="fp32", **options)
     return folder / "model"

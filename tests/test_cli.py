@@ -188,6 +188,7 @@ def test_help_loads_nothing_heavy(command):
 def test_without_torch_the_install_line_is_printed(here):
     program = "import sys; sys.modules['torch'] = None; import fidelign.__main__"
     arguments = [sys.executable, "-c", program, "train", "old.tsv", "-o", "model"]
+    arguments += ["--engine", "neural"]
     result = subprocess.run(arguments, capture_output=True, text=True)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert 'pip install ".[neural]"' in result.stderr
@@ -207,7 +208,7 @@ def test_ctrl_c_during_training_keeps_the_earlier_model(here, toy_model):
     shutil.copytree(toy_model, "model")
     before = snapshot(here)
     with subprocess.Popen(
-        [*COMMAND, "train", "new.de", "new.en", "-o", "model"],
+        [*COMMAND, "train", "new.de", "new.en", "-o", "model", "--engine", "neural"],
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:

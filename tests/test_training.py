@@ -18,8 +18,17 @@ import fidelign
 from fidelign.neural.training import checkpoint, recipe, run, spool, trainer, tuning
 from fidelign.options.neural import TrainOptions
 
-SMALL = {"width": 32, "layers": 1, "batch_tokens": 100, "langs": ("de", "en"), "precision": "fp32"}
-SMALL_ARGUMENTS = "--width 32 --layers 1 --langs de en --precision fp32 --device cpu"
+SMALL = {
+    "engine": "neural",
+    "width": 32,
+    "layers": 1,
+    "batch_tokens": 100,
+    "langs": ("de", "en"),
+    "precision": "fp32",
+}
+SMALL_ARGUMENTS = (
+    "--engine neural --width 32 --layers 1 --langs de en --precision fp32 --device cpu"
+)
 
 
 @pytest.fixture

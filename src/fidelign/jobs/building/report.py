@@ -20,6 +20,7 @@ _ENGINES = {"phrase": "phrase-based", "neural": "neural"}
 _MEANINGS = {
     "duplicate": "The same pair came before",
     "near duplicate": "It differs from another only in case, digits or punctuation",
+    "free translation": "The filter doubts it, and the aligner is sure of it",
     "misaligned": "The sides do not seem to translate each other",
     "untranslated": "Both sides have the same words, or nearly",
     "wrong language": "A side is in another language",
@@ -101,13 +102,13 @@ def _kept(layout: Layout, found: Findings) -> Section:
     ]
     fates = {
         "in the corpus": corpus,
-        "duplicates": kept - corpus,
+        "in the memory only": kept - corpus,
         "noise": found.total("noise"),
         "untranslated": found.total("untranslated"),
     }
     summary = (
         f"The memory has {counted(kept, 'sentence pair')}, each with its tags, its place and its "
-        f"context. Without duplicates they are {corpus:,}, in {layout.corpus.name}, from which "
+        f"context. Of these, {corpus:,} are in {layout.corpus.name}, from which "
         "the glossary and the translator learn."
     )
     head = "Source and target", "Kept", "Noise", "Untranslated", "No counterpart"

@@ -22,6 +22,9 @@ from fidelign.options.build import BuildOptions
 from fidelign.options.filter import FilterOptions
 
 _EXAMPLES = 3  # for each kind of reason
+# The filter sees a pair alone, and the aligner saw its neighbours. Where the filter doubts a pair
+# that the aligner is sure of, the memory keeps it, and the translator does not learn from it.
+_SURE, _FREE = 0.99, "free translation"
 
 
 def sift(layout: Layout, languages: Languages, options: BuildOptions, verdicts: Path) -> Filtered:
@@ -51,15 +54,19 @@ def _write(
             facts["documents"].append(coverage := _coverage(pair, alignment))
             for unit, judgement in zip(alignment.units(), judgements, strict=False):
                 source, target = one_line(unit.source.text), one_line(unit.target.text)
-                is_copy = judgement.kind.endswith("duplicate")
-                good.append(judgement.is_kept or is_copy)
+                if judgement.kind == "misaligned" and (unit.confidence or 0) >= _SURE:
+                    judgement = judgement._replace(
+                        reason=f"{_FREE}: {judgement.reason.partition(': ')[2]}"
+                    )
+                is_spare = judgement.kind in ("duplicate", "near duplicate", _FREE)
+                good.append(judgement.is_kept or is_spare)
                 coverage["kept" if good[-1] else "noise"] += 1
                 if judgement.is_kept:
                     kept.write(f"{source}\t{target}\n")
                     facts["corpus"] += 1
                     continue
-                _note(facts["duplicates" if is_copy else "noise"], unit, judgement, chance)
-                if not is_copy:
+                _note(facts["duplicates" if is_spare else "noise"], unit, judgement, chance)
+                if not is_spare:
                     where = map(one_line, (unit.source.file, unit.source.place))
                     cells = source, target, f"{judgement.score:.3f}", judgement.reason, *where
                     rejected.write("\t".join(cells) + "\n")

@@ -12,7 +12,7 @@ from fidelign.core.translation import Origin
 from fidelign.jobs.hybrid.pivots import linked_span
 from fidelign.jobs.hybrid.repairing import Case, Repair, repair
 from fidelign.jobs.hybrid.terms import Term, Terms, render_with_terms
-from fidelign.jobs.hybrid.voting import elect
+from fidelign.jobs.hybrid.voting import agreement, elect
 from fidelign.memory.markup import lift, lower
 from fidelign.memory.pieces import Piece
 from fidelign.memory.repair import find_mismatches
@@ -21,7 +21,8 @@ from fidelign.memory.tags import nested, place_tags, stretches
 
 # Chosen on text that was held out of a memory: see the suite "hybrid-dev" of the benchmarks.
 LEAST = 66  # the lowest score of a match that is repaired
-_CHRF_AT_ZERO, _CHRF_SLOPE = 0.1, 0.8  # a repair's chrF against its match's score
+# A repair's chrF: a constant, and the weights of its match's score and of the engine's agreement.
+_CHRF, _BY_SCORE, _BY_AGREEMENT = 0.29, 0.27, 0.23
 _CONTESTED = 0.9
 _VOTERS = 5  # of the engine's translations
 
@@ -98,7 +99,7 @@ class Hybrid:
                 is_learnt = (match.source, match.stored) in self.learnt
                 winner = elect(scored, texts, found.confidence, is_learnt)
                 if winner < len(own):
-                    yield own[winner]
+                    yield _supported(own[winner], agreement(own[winner].text, found.text))
                     continue
                 if not segment.tags:  # which need the links that only the first has
                     found = found._replace(text=texts[winner - len(own)])
@@ -114,7 +115,7 @@ def _settled(segment: _Segment) -> Outcome | None:
             return Outcome(match.target, match.tags, "memory", trust, match)
         source, target = lift(match.source, ())[0], lift(match.target, match.tags)
         if not find_mismatches(segment.text, source, target[0]):
-            return _repaired(segment, match, target)
+            return _supported(_repaired(segment, match, target), 1)
     if not any(map(str.isalpha, segment.text)):
         return Outcome(piece.text, piece.tags, "copied", 1)
     return None
@@ -129,8 +130,12 @@ def _repaired(segment: _Segment, match: Match, repaired: Repair) -> Outcome:
     placed, _ = place_tags(
         segment.text, lacking, text, partial(_new_words, segment.text, match, text)
     )
-    trust = _CHRF_AT_ZERO + _CHRF_SLOPE * match.score / 100
+    trust = _CHRF + _BY_SCORE * match.score / 100
     return Outcome(*lower(text, nested(stretches(kept) + placed)), "repaired", trust, match)
+
+
+def _supported(outcome: Outcome, share: float) -> Outcome:
+    return outcome._replace(confidence=outcome.confidence + _BY_AGREEMENT * share)
 
 
 def _new_words(query: str, match: Match, text: str, span: Span) -> Span | None:

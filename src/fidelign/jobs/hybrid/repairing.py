@@ -106,7 +106,8 @@ def _holes(broken: _Broken, links: Links) -> list[Hole] | None:
     tight, loose = (
         find_holes(own, broken.source, broken.target, links) for own in broken.mismatches
     )
-    return tight if loose is None or (tight is not None and len(tight) < len(loose)) else loose
+    options = [own for own in (loose, tight) if own is not None]
+    return min(options, key=lambda own: sum(hole.query == (0, 0) for hole in own), default=None)
 
 
 def _request(case: Case, target: str, holes: list[Hole], examples: Examples | None) -> Request:

@@ -28,10 +28,18 @@ def elect(
     grams = [_grams(text) for text in (*(text for text, _ in repairs), *own)]
 
     def support(one: set[object]) -> float:
-        overlaps = (2 * len(one & other) / max(len(one) + len(other), 1) for other in grams)
-        return sum(weight * each for weight, each in zip(weights, overlaps, strict=True))
+        return sum(w * _overlap(one, other) for w, other in zip(weights, grams, strict=True))
 
     return max(range(len(grams)), key=lambda n: support(grams[n]))
+
+
+def agreement(one: str, other: str) -> float:
+    """The share of their n-grams, of up to three tokens, that two texts have in common."""
+    return _overlap(_grams(one), _grams(other))
+
+
+def _overlap(one: set[object], other: set[object]) -> float:
+    return 2 * len(one & other) / max(len(one) + len(other), 1)
 
 
 def _grams(text: str) -> set[object]:
