@@ -28,7 +28,6 @@ REACH = 7  # words. A phrase that leaves a gap ends within so many of where the 
 _STACK, _PROPOSALS = 3, 20  # hypotheses for each unit of the beam
 _MARGIN = 6  # times the language model's weight and the logarithm of the beam
 _TRIES = 8  # paths that are read for each distinct one that is wanted
-_SHORT_LIST = 50  # a shorter list gets as many tries, since one wording may have hundreds of paths
 _BATCH = 200_000  # proposals in all
 _END = np.array([END], np.int32)
 
@@ -90,7 +89,7 @@ def search(choices: Choices, automaton: Automaton, weights: Weights, beam: int, 
     finals = stacks.members[starts[1:] + np.arange(count), 0]
     steps = np.empty(starts[-1] * most, np.int32)
     places, counts = np.zeros(count * most + 1, np.int64), np.zeros(count, np.int64)
-    tries = max(most, _SHORT_LIST) * _TRIES if most > 1 else 1
+    tries = 1 + (most - 1) * _TRIES
     kernels.best_paths(
         nodes, finals, choices.words, choices.places, most, tries, steps, places, counts
     )

@@ -22,6 +22,7 @@ from fidelign.phrase.storage import load
 from fidelign.phrase.writing import Written, write
 
 _AT_ONCE = 2000  # lines or candidates
+_SPARE = 2  # candidates for each that is wanted, since respelling makes some of them the same
 
 
 class PhraseTranslator:
@@ -81,16 +82,18 @@ class PhraseTranslator:
     def _translate(
         self, lines: list[str], beam: int, details: DetailOptions
     ) -> Iterator[Translation]:
-        most = details.n_best or 1
+        wanted = details.n_best or 1
+        most = wanted * _SPARE if wanted > 1 else 1
         for line, found in zip(
             lines, self._decode(list(map(Request, lines)), beam, most), strict=True
         ):
             ways = best_combinations(found, most)
-            distinct = {
-                each.text: each
-                for each in (self._candidate(line, way, details) for way in ways[::-1])
-            }
-            yield Translation(line, sorted(distinct.values(), key=lambda each: -each.score))
+            distinct = dict[str, Candidate]()
+            for each in (self._candidate(line, way, details) for way in ways):
+                distinct.setdefault(each.text, each)
+                if len(distinct) == wanted:
+                    break
+            yield Translation(line, list(distinct.values()))
 
     def _candidate(self, line: str, way: Sequence[Version], details: DetailOptions) -> Candidate:
         text, _, unknown = self._write(line, way)
