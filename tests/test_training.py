@@ -173,7 +173,7 @@ def test_a_killed_process_resumes(corpus, tmp_path, cli):
     assert (status, "resuming at update" in err, len(list((tmp_path / "m").iterdir()))) == (
         0,
         True,
-        4,
+        5,
     )
 
 

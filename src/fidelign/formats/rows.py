@@ -78,7 +78,7 @@ def _between_tabs(blocks: Iterator[str]) -> Iterator[Row]:
                 yield from _unquoted(chain([text], blocks), "\t", before)
                 return
         for number, cells in enumerate(plain, before + 1):
-            yield number, [cell.strip() for cell in cells]
+            yield number, [*map(str.strip, cells)]
         before += len(plain)
 
 
@@ -94,7 +94,7 @@ def _widths(rows: Iterable[Row]) -> list[int]:
 def _unquoted(blocks: Iterable[str], separator: str, before: int = 0) -> Iterator[Row]:
     csv.field_size_limit(2**31 - 1)
     reader = csv.reader(chain.from_iterable(map(io.StringIO, blocks)), delimiter=separator)
-    return ((before + reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+    return ((before + reader.line_num, [*map(str.strip, cells)]) for cells in reader)
 
 
 def _is_quoted(text: str, plain: list[list[str]]) -> bool:

@@ -1,29 +1,62 @@
 """Between a memory and corpus files, whose languages may be unnamed or the other way round."""
 
+import os
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 from fidelign.core.corpus import Corpus, Languages, Segment, SentencePair, Unit
-from fidelign.core.errors import InputError
+from fidelign.core.errors import FidelignError, InputError
 from fidelign.core.files import check_writable
 from fidelign.core.progress import log
 from fidelign.formats.bilingual.table import choose_format, read_corpus
+from fidelign.jobs.batches.workers import Workers, local_workers
 from fidelign.jobs.convert import Conversion, write_counted
 from fidelign.jobs.paths import legible
 from fidelign.memory.contents import Addition, add_units, as_corpus, languages_of
 from fidelign.memory.store import Store
+from fidelign.memory.words import keys_of_pairs
 from fidelign.text.codes import is_reversed
 from fidelign.text.language import family, identify, language_shares
 
+_LARGE = 30_000  # new units
 _SAMPLE = 2000  # pairs that show the languages
 _ENOUGH = 500  # characters of each side, to call a file's languages wrong
+
+
+class _KeyFinder:
+    """From the first large batch on, a second process finds the keys while this one writes."""
+
+    def __init__(self) -> None:
+        self._workers: Workers | None = None
+
+    def __call__(self, texts: list[tuple[str, str]]) -> Callable[[], list[list[str]]]:
+        if not self._workers and len(texts) >= _LARGE and (os.cpu_count() or 1) > 1:
+            self._workers = local_workers(1)
+        if not self._workers:
+            return partial(keys_of_pairs, texts)
+        return partial(self._result, self._workers.executor.submit(keys_of_pairs, texts))
+
+    def _result(self, future: Future[list[list[str]]]) -> list[list[str]]:
+        try:
+            return future.result()
+        except BrokenExecutor:
+            raise FidelignError("a worker was killed, and the memory is unchanged") from None
+
+    def close(self) -> None:
+        if self._workers:
+            self._workers.close()
 
 
 def import_corpus(store: Store, paths: list[Path], langs: Languages | None) -> Addition:
     """Add a corpus. Call it while writing."""
     corpus, languages = _facing(store, paths, langs)
-    addition = add_units(store, corpus, languages, legible(str(paths[0])))
+    with closing(_KeyFinder()) as finder:
+        addition = add_units(store, corpus, languages, legible(str(paths[0])), finder)
     if addition.lacking == addition.read:
         raise InputError(f"{paths[0]} has no pair of {' and '.join(languages)}")
     return addition

@@ -10,6 +10,7 @@ from fidelign.core.progress import log
 from fidelign.core.report import PhraseReport, TrainingReport
 from fidelign.formats.bilingual.table import read_corpus
 from fidelign.formats.learnt import Recorder
+from fidelign.formats.model import check_destination
 from fidelign.jobs.engine_choice import choose_engine
 from fidelign.jobs.paths import Paths, as_paths
 from fidelign.options.checks import gather
@@ -70,6 +71,7 @@ def train(
     read = read_corpus(paths, langs)
     dev_pairs = read_corpus(as_paths(dev), read.languages).pairs if dev else None
     chosen, reason, read = choose_engine(read, folder, options, runtime)
+    check_destination(folder, chosen)
     if engine == "auto":
         log.info(f"engine: {chosen}, since {reason}")
     recorder = Recorder()

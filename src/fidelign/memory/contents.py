@@ -1,8 +1,10 @@
 """Adding units to a memory, removing them, and reading them all. Call these in a transaction."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,6 +12,12 @@ from fidelign.core.corpus import Corpus, Header, Languages, Segment, Unit
 from fidelign.memory.index import BLOCK, extend_index, next_id
 from fidelign.memory.records import Row, check, digest, header_text, read_header, rest_of
 from fidelign.memory.store import Store
+from fidelign.memory.words import keys_of_pairs
+
+# Given pairs of texts, it gives what to call for their ``keys_of_pairs``.
+KeyFinder = Callable[[list[tuple[str, str]]], Callable[[], list[list[str]]]]
+_BATCH, _AHEAD = BLOCK // 2, 2  # units; batches whose keys may be still under way
+
 
 # A unit's source, target and rest, and the document that it is from.
 _Entry = tuple[str, str, str | None, str]
@@ -41,12 +49,19 @@ def languages_of(store: Store) -> Languages | None:
     return found
 
 
-def add_units(store: Store, corpus: Corpus, languages: Languages, name: str) -> Addition:
+def add_units(
+    store: Store,
+    corpus: Corpus,
+    languages: Languages,
+    name: str,
+    find_keys: KeyFinder = lambda texts: partial(keys_of_pairs, texts),
+) -> Addition:
     """Those that the memory does not have yet. The corpus must face the memory's way."""
     (origin,) = store.execute("select coalesce(max(id), 0) + 1 from origins").fetchone()
     entries, first = _entries(corpus, languages), next_id(store)
     number, read, lacking, previous, document = first, 0, 0, "", ""
-    while batch := list(islice(entries, BLOCK - number % BLOCK or BLOCK)):
+    waiting = deque[tuple[int, Callable[[], list[list[str]]]]]()
+    while batch := list(islice(entries, _BATCH)):
         digests = [digest(f"{source}\0{target}\0{rest}") for source, target, rest, _ in batch]
         query = "select digest, before from units where digest in (select value from json_each(?))"
         known = dict(store.execute(query, [json.dumps(digests)])) if number else {}
@@ -61,10 +76,15 @@ def add_units(store: Store, corpus: Corpus, languages: Languages, name: str) -> 
                 number += 1
             elif known[own] != before:
                 neighbours.append((own, before))
+        waiting.append((start, find_keys([row[2:4] for row in rows])))
         store.connection.executemany("insert into units values (?, ?, ?, ?, ?, ?, ?)", rows)
         store.connection.executemany("insert or ignore into neighbours values (?, ?)", neighbours)
-        _index(store, start, [row[2:4] for row in rows])
         read += len(batch)
+        while len(waiting) > _AHEAD:
+            start, keys = waiting.popleft()
+            _index(store, start, keys())
+    for start, keys in waiting:
+        _index(store, start, keys())
     if number > first:
         added = datetime.now(UTC).strftime("%Y%m%dT%H%M%SZ")
         values = origin, name, added, header_text(corpus.header)
@@ -86,7 +106,7 @@ def remove_rows(store: Store, rows: Iterable[Row]) -> int:
         store.execute("delete from arrays")
         for start in range(0, len(ids), BLOCK):
             query = "select source, target from units where id >= ? order by id limit ?"
-            _index(store, start, store.execute(query, (start, BLOCK)).fetchall())
+            _index(store, start, keys_of_pairs(store.execute(query, (start, BLOCK)).fetchall()))
     return len(digests)
 
 
@@ -122,6 +142,6 @@ def _scored(confidence: float) -> Unit:
     return Unit(Segment(""), Segment(""), confidence)
 
 
-def _index(store: Store, first: int, texts: list[tuple[str, str]]) -> None:
-    for side, own in enumerate(zip(*texts, strict=True)):
+def _index(store: Store, first: int, keys: list[list[str]]) -> None:
+    for side, own in enumerate(keys):
         extend_index(store, side, first, own)

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from fidelign.memory.store import Store
-from fidelign.memory.words import KEYS, both_keys
+from fidelign.memory.words import KEYS
 
 BLOCK = 1 << 16  # ids in a row
 _PAGE = 1 << 10  # and in a row of the units' keys
@@ -49,12 +49,12 @@ def next_id(store: Store) -> int:
     return int(store.execute(query, (first, first | 0xFFFFF)).fetchone()[0]) // _SIZE.itemsize
 
 
-def extend_index(store: Store, side: int, first: int, texts: Sequence[str]) -> None:
-    """Index one side of the units from the id ``first``, which must be the next."""
+def extend_index(store: Store, side: int, first: int, strings: Sequence[str]) -> None:
+    """Index one side of some units by their ``both_keys``. ``first`` must be the next id."""
     counts = Index(store, side).array(_COUNTS, _ID)
     counts = counts.copy() if len(counts) else np.zeros(KEYS, _ID)
-    for start, end in _cut(first, len(texts), BLOCK):
-        arrays = _arrays(texts[start:end], first + start, counts)
+    for start, end in _cut(first, len(strings), BLOCK):
+        arrays = _arrays(strings[start:end], first + start, counts)
         store.connection.executemany(
             _APPEND, ((_row(side, array) + row, data) for array, row, data in arrays)
         )
@@ -62,21 +62,21 @@ def extend_index(store: Store, side: int, first: int, texts: Sequence[str]) -> N
 
 
 def _arrays(
-    texts: Sequence[str], first: int, counts: NDArray[np.int32]
+    strings: Sequence[str], first: int, counts: NDArray[np.int32]
 ) -> Iterator[tuple[int, int, bytes]]:
     """What to append to which array's row, for units of one block. It adds to the ``counts``."""
-    strings, block = list(map(both_keys, texts)), first // BLOCK
+    block = first // BLOCK
     keys = np.frombuffer("".join(strings).encode("utf-16-le"), "<u2")
-    owners = np.repeat(np.arange(len(texts), dtype=np.uint32), list(map(len, strings)))
+    owners = np.repeat(np.arange(len(strings), dtype=np.uint32), list(map(len, strings)))
     for plain in (False, True):
         chosen = (keys >= KEYS) == plain
-        own, sizes = keys[chosen], np.bincount(owners[chosen], minlength=len(texts))
-        starts, signatures = np.append(0, np.cumsum(sizes)), np.zeros(len(texts), _SIGNATURE)
+        own, sizes = keys[chosen], np.bincount(owners[chosen], minlength=len(strings))
+        starts, signatures = np.append(0, np.cumsum(sizes)), np.zeros(len(strings), _SIGNATURE)
         bits = np.uint64(1) << (own & 63).astype(np.uint64)
         signatures[sizes > 0] = np.bitwise_or.reduceat(bits, starts[:-1][sizes > 0])
         yield _SIGNATURES + plain, block, signatures.tobytes()
         yield _SIZES + plain, block, sizes.astype(_SIZE).tobytes()
-        for a, b in _cut(first, len(texts), _PAGE):
+        for a, b in _cut(first, len(strings), _PAGE):
             yield _STRINGS + plain, (first + a) // _PAGE, own[starts[a] : starts[b]].tobytes()
     postings = np.sort((keys % KEYS).astype(np.uint32) * BLOCK + owners)
     postings = postings[np.diff(postings, prepend=np.int64(-1)) > 0]

@@ -88,9 +88,6 @@ def _plain_keys(stretch: str) -> str:
 
 
 def _both_keys(stretch: str) -> str:
-    if stretch.isalpha() and stretch.isascii():
-        stretch = stretch[:4]  # which is all that its keys depend on
-        return _word_key(stretch) + _plain_key(stretch)
     return _word_keys(stretch) + _plain_keys(stretch)
 
 
@@ -108,3 +105,8 @@ def _of_text(of_stretch: Callable[[str], str]) -> Callable[[str], str]:
 word_keys = _of_text(_word_keys)
 plain_keys = _of_text(_plain_keys)
 both_keys = _of_text(_both_keys)  # in one pass, and mixed
+
+
+def keys_of_pairs(pairs: list[tuple[str, str]]) -> list[list[str]]:
+    """The ``both_keys`` of the sources, and those of the targets."""
+    return [list(map(both_keys, side)) for side in zip(*pairs, strict=True)]

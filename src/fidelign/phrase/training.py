@@ -17,7 +17,6 @@ from fidelign.core.progress import log
 from fidelign.core.report import PhraseReport
 from fidelign.core.sampling import MOST_DEV, dev_sample, has_text
 from fidelign.core.threads import thread_pool
-from fidelign.formats.model import check_destination
 from fidelign.lexical.corpus import Text
 from fidelign.metrics.translations import Bleu, sentence_chrf
 from fidelign.ngrams.estimation import estimate
@@ -53,7 +52,6 @@ def train(
     started: float,
 ) -> PhraseReport:
     """``name`` is the corpus's, for messages, and ``started`` is on the monotonic clock."""
-    check_destination(folder, "phrase")
     given = [] if dev is None else [pair[:2] for pair in dev_sample(dev, options.seed)]
     pairs = [(pair.source.strip(), pair.target.strip()) for pair in corpus.pairs if has_text(pair)]
     if len(pairs) < FEWEST_PAIRS:

@@ -75,7 +75,14 @@ def read_columns(
 
     if extra:
         return Corpus(map(unit, whole()), languages, left_out=left_out)
-    pairs = (SentencePair(cells[source], cells[target], confidence(cells)) for cells in whole())
+    new = tuple.__new__  # makes a named tuple in half the time of its constructor
+    pairs = (
+        new(
+            SentencePair,
+            (cells[source], cells[target], None if score is None else confidence(cells)),
+        )
+        for cells in whole()
+    )
     return replace(Corpus.of_pairs(pairs, languages), left_out=left_out)
 
 

@@ -17,7 +17,7 @@ from fidelign.core.progress import log
 from fidelign.core.report import TrainingReport
 from fidelign.core.sampling import dev_sample
 from fidelign.core.threads import thread_pool
-from fidelign.formats.model import CHECKPOINT, check_destination
+from fidelign.formats.model import CHECKPOINT
 from fidelign.hardware.device import Hardware, keep_freed_memory
 from fidelign.neural import storage
 from fidelign.neural.lexicon import Lexicon
@@ -57,7 +57,6 @@ class Order:
 
 def train(order: Order, runtime: RuntimeOptions) -> TrainingReport:
     """Train, and write the model."""
-    check_destination(order.folder, "neural")
     hardware, options = Hardware.choose(runtime), order.options
     given = storage.load(options.init) if options.init else None
     dev = [] if order.dev is None else list(usable(dev_sample(order.dev, options.seed)))
