@@ -177,6 +177,49 @@ def test_a_killed_process_resumes(corpus, tmp_path, cli):
     )
 
 
+@pytest.mark.parametrize("architecture", ["transformer", "rnnsearch"])
+def test_a_reconstructor_of_words_warms_up_on_a_frozen_translator(corpus, tmp_path, architecture):
+    from safetensors.numpy import load_file
+
+    options = SMALL | {
+        "architecture": architecture,
+        "layers": None,
+        "epochs": 1,
+        "precision": "fp32",
+    }
+    options |= {"reconstructor_reads": "words", "reconstructor_hidden": 48}
+    weights = []
+    for name, epochs in ("short", 1e-9), ("long", 2e-9):
+        fidelign.train(
+            corpus,
+            tmp_path / name,
+            reconstruction_epochs=epochs,
+            reconstructor_warmup=int(name == "long"),
+            **options,
+        )
+        weights.append(load_file(tmp_path / name / "weights.safetensors"))
+    fidelign.train(
+        corpus,
+        tmp_path / "longer",
+        reconstruction_epochs=3e-9,
+        reconstructor_warmup=1,
+        reconstruction_weight=5,
+        **options,
+    )
+    thawed, frozen, other = *weights, load_file(tmp_path / "longer/weights.safetensors")
+    names = [name for name in frozen if name.startswith("encoder")]
+    assert all(abs(frozen[name] - other[name]).max() < 1e-5 for name in names)
+    assert any(abs(frozen[name] - thawed[name]).max() > 1e-5 for name in names)
+    # The search and a forced pass show the reconstructor the same words.
+    translator = fidelign.Translator(tmp_path / "long", precision="fp32")
+    best = next(translator.stream(["eins zwei"], n_best=1)).candidates[0]
+    assert translator.score([("eins zwei", best.text)])[0].log_r == pytest.approx(
+        best.log_r, abs=1e-3
+    )
+    with pytest.raises(fidelign.OptionError, match="keeps the model's reconstructor"):
+        fidelign.train(corpus, tmp_path / "m", init=tmp_path / "long", reconstructor_reads="states")
+
+
 def test_two_processes_learn_what_two_threads_do(corpus, tmp_path, cli):
     arguments = [
         "train",

@@ -21,6 +21,7 @@ from fidelign.options.neural import (
     Engine,
     Optimiser,
     Preset,
+    Reads,
     TrainOptions,
 )
 from fidelign.options.runtime import Device, Precision, RuntimeOptions
@@ -41,6 +42,9 @@ def train(
     coverage: Coverage = TrainOptions.coverage,
     context_gate: ContextGate = TrainOptions.context_gate,
     reconstruction_weight: float | None = TrainOptions.reconstruction_weight,
+    reconstructor_reads: Reads | None = TrainOptions.reconstructor_reads,
+    reconstructor_hidden: int | None = TrainOptions.reconstructor_hidden,
+    reconstructor_warmup: float | None = TrainOptions.reconstructor_warmup,
     width: int | None = TrainOptions.width,
     hidden: int | None = TrainOptions.hidden,
     layers: int | None = TrainOptions.layers,

@@ -14,6 +14,7 @@ Preset = Literal["auto", "paper"]
 Architecture = Literal["auto", "transformer", "rnnsearch"]
 Coverage = Literal["none", "neural", "linguistic"]
 ContextGate = Literal["none", "source", "target", "both"]
+Reads = Literal["states", "words"]
 Optimiser = Literal["muon", "adamw", "adadelta"]
 Ranking = Literal["tuned", "paper"]
 WIDEST_BEAM = 1000
@@ -52,6 +53,12 @@ class TrainOptions:
     reconstruction_weight
         The paper's lambda: the second stage maximises log P + lambda log R. With 0, the model has
         no reconstructor.
+    reconstructor_reads
+        The decoder's states, as in the paper, or only the translation's words.
+    reconstructor_hidden
+        What hidden is for the translator.
+    reconstructor_warmup
+        The share of the second stage in which only the reconstructor learns.
     width
         Of the embeddings, and of a Transformer's states: there, a multiple of 32.
     hidden
@@ -88,6 +95,9 @@ class TrainOptions:
     coverage: Coverage = "none"
     context_gate: ContextGate = "none"
     reconstruction_weight: float | None = None
+    reconstructor_reads: Reads | None = None
+    reconstructor_hidden: int | None = None
+    reconstructor_warmup: float | None = None
     width: int | None = None
     hidden: int | None = None
     layers: int | None = None
@@ -113,9 +123,12 @@ class TrainOptions:
             ("context_gate", ContextGate),
         ):
             check_choice(name.replace("_", "-"), getattr(self, name), choices)
+        check_choice("reconstructor-reads", self.reconstructor_reads or "states", Reads)
         check_choice("optimiser", self.optimiser or "muon", Optimiser)
         for name, least, most in (
             ("reconstruction_weight", 0, 100),
+            ("reconstructor_hidden", 8, 16384),
+            ("reconstructor_warmup", 0, 1),
             ("width", 8, 4096),
             ("hidden", 8, 16384),
             ("layers", 1, 48),

@@ -36,7 +36,7 @@ def read_pairs(model: Model, pairs: Pairs, pool: Executor, reconstructs: bool) -
         log_p = _by_sentence(model.translator.log_probabilities(output, target), target)
         attention, log_r = _by_sentence(output.attention, target), None
         if reconstructs:
-            writer, state = model.reverse(output.states, target.layout)
+            writer, state = model.reverse(output.states, target)
             log_r = _by_sentence(
                 writer.log_probabilities(writer.force(state, source), source), source
             )

@@ -34,11 +34,15 @@ class Found:
     states: Tensor  # [rows, H]
     attention: Tensor  # [rows, J]
 
-    def states_of(self, chosen: Sequence[Hypothesis]) -> tuple[Tensor, Layout]:
-        """Their decoder states, packed."""
+    def states_of(self, chosen: Sequence[Hypothesis]) -> tuple[Tensor, Batch]:
+        """Their decoder states and their pieces, packed."""
         layout = Layout.of(np.array([len(each.rows) for each in chosen]), self.states.device)
         rows = np.concatenate([each.rows for each in chosen])
-        return take(self.states, rows[layout.places[layout.owners, layout.positions]]), layout
+        places = layout.places[layout.owners, layout.positions]
+        pieces = torch.tensor([piece for each in chosen for piece in each.pieces])
+        return take(self.states, rows[places]), Batch(
+            take(pieces, places).to(layout.device), layout
+        )
 
 
 def beam_search(

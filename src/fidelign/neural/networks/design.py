@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from fidelign.options.neural import ContextGate, Coverage
+from fidelign.options.neural import ContextGate, Coverage, Reads
 
 
 @dataclass(frozen=True)
@@ -23,3 +23,7 @@ class Design:
     # normalised, the softmax shares the embeddings, and the encoder is half as wide.
     original: bool = False
     reconstructor: bool = True
+    # A decoder's state has seen the source, so a reconstructor can learn of it there without the
+    # translation saying it. The words alone, which it reads as a bag, allow no such short cut.
+    reconstructor_reads: Reads = "states"
+    reconstructor_hidden: int = 0  # or else the architecture's own

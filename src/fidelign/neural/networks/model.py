@@ -10,7 +10,7 @@ from fidelign.hardware.device import Hardware
 from fidelign.neural.networks import rnnsearch, transformer
 from fidelign.neural.networks.design import Design
 from fidelign.neural.networks.interface import Decoder, Encoder, State
-from fidelign.neural.networks.layout import Batch, Layout
+from fidelign.neural.networks.layout import Batch
 from fidelign.neural.networks.writer import Embedding, Writer
 from fidelign.neural.ops.dropout import NO_DROPOUT, Dropout
 from fidelign.neural.ops.linear import Linear
@@ -84,11 +84,13 @@ class Model(nn.Module):
         return state
 
     def reverse(
-        self, states: Tensor, target: Layout, dropout: Dropout = NO_DROPOUT
+        self, states: Tensor, target: Batch, dropout: Dropout = NO_DROPOUT
     ) -> tuple[Writer, State]:
         """The reconstructor and its state before the first piece, given the translator's states."""
         assert self.reconstructor
-        return self.reconstructor, self.reconstructor.decoder.start(states, target, dropout)
+        if self.design.reconstructor_reads == "words":
+            states = self.translator.embedding(target.pieces)
+        return self.reconstructor, self.reconstructor.decoder.start(states, target.layout, dropout)
 
     def loss(self, source: Batch, target: Batch, objective: Objective) -> Tensor:
         """Equation 7, negated: -(log P + lambda log R), summed over the batch."""
@@ -99,7 +101,7 @@ class Model(nn.Module):
         if targets.agreement:
             loss = loss / 2
         if weight:
-            writer, state = self.reverse(states[: len(target.pieces)], target.layout, dropout)
+            writer, state = self.reverse(states[: len(target.pieces)], target, dropout)
             readout = dropout(writer.force(state, source, dropout).readout, output=True)
             loss = loss + weight * writer.loss(readout, source, Targets(targets.smoothing))
         return loss

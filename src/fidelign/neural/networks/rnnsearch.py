@@ -33,10 +33,11 @@ from fidelign.neural.ops.linear import Layer, Linear
 def parts(design: Design) -> tuple["Encoder", "Decoder", "Decoder"]:
     """The encoder, the decoder and the reconstructor's. The paper's is as wide as an annotation."""
     each_way = design.hidden if design.original else design.hidden // 2
-    hidden = 2 * each_way if design.original else each_way
+    hidden = design.reconstructor_hidden or (2 * each_way if design.original else each_way)
+    read = design.hidden if design.reconstructor_reads == "states" else design.width
     plain = replace(design, hidden=hidden, coverage="none", context_gate="none")
     encoder = Encoder(design.width, each_way)
-    return encoder, Decoder(design, 2 * each_way), Decoder(plain, design.hidden)
+    return encoder, Decoder(design, 2 * each_way), Decoder(plain, read)
 
 
 class Unit(nn.Module):

@@ -20,7 +20,8 @@ from fidelign.neural.ops.residual import add_and_normalise
 def parts(design: Design) -> tuple["Encoder", "Decoder", "Decoder"]:
     """The encoder, the decoder and the reconstructor's decoder, which has one layer."""
     sizes = design.width, design.hidden
-    return Encoder(*sizes, design.layers), Decoder(*sizes, design.layers), Decoder(*sizes, 1)
+    reconstructor = Decoder(design.width, design.reconstructor_hidden or design.hidden, 1)
+    return Encoder(*sizes, design.layers), Decoder(*sizes, design.layers), reconstructor
 
 
 class Attention(nn.Module):

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from fidelign.core.errors import OptionError
 from fidelign.hardware.device import Hardware
 from fidelign.neural.networks.design import Design
 from fidelign.neural.ops.dropout import Rates
@@ -31,6 +32,7 @@ class Recipe:
     epochs: float = 15
     reconstruction_epochs: float = 10
     reconstruction_weight: float = 1.0
+    reconstructor_warmup: float = 0.0
     optimiser: Optimiser = "adadelta"
     batch_sentences: int = 80  # or 0, to count tokens. The loss is averaged over what is counted
     batch_tokens: int = 0
@@ -103,13 +105,18 @@ def choose(
     """For a corpus of so many tokens a side. What the options or a ``given`` design say, holds."""
     operations = speed * (budget(options) or math.inf)
     design = given or _design(options, pieces, tokens, operations)
+    design = _overridden(design, options, "reconstructor_reads reconstructor_hidden")
+    if given and given.reconstructor and design != given:
+        raise OptionError("init keeps the model's reconstructor")
     recipe = (
         Recipe(design)
         if options.preset == "paper"
         else _fitting(options, design, tokens, operations)
     )
     recipe = _overridden(recipe, options, "epochs reconstruction_epochs reconstruction_weight")
-    recipe = _overridden(recipe, options, "optimiser batch_tokens agreement patience")
+    recipe = _overridden(
+        recipe, options, "optimiser batch_tokens agreement patience reconstructor_warmup"
+    )
     if recipe.optimiser != "adadelta":
         rate = (9e-3 if recipe.optimiser == "muon" else 3e-3) * (
             128 / max(design.width, 128)
@@ -170,6 +177,7 @@ def _fitting(options: TrainOptions, design: Design, tokens: int, operations: flo
     batch = round(min(max(1.1 * math.sqrt(expected * tokens), 256), 32_000))
     epochs = options.epochs or max(_MOST_EPOCHS, _LEAST_UPDATES / math.ceil(tokens / batch))
     inner = min(0.05 * math.log2(1 + expected), 0.3) * (0.7 if agreement else 1)
+    seen = (expected + (options.reconstruction_epochs or 0)) * tokens
     return Recipe(
         design,
         epochs=epochs,
@@ -185,7 +193,7 @@ def _fitting(options: TrainOptions, design: Design, tokens: int, operations: flo
         dropout=(inner, inner * 0.6, inner * 0.3),
         full_dropout_at=expected / 4,
         agreement=agreement,
-        validations=round(min(max(expected * tokens / batch / 150, 4), 30)),
+        validations=round(min(max(seen / (options.batch_tokens or batch) / 150, 4), 30)),
         patience=6,
     )
 

@@ -75,6 +75,13 @@ class Schedule:
         )
         translator = min((updates + 1) / _WARM_UP[0], left)
         reconstructor = min((own + 1) / _WARM_UP[1], left / max(1 - self._split, 0.005), 1)
+        warm = self._split + (1 - self._split) * self._recipe.reconstructor_warmup
+        if (
+            progress.stages
+            and self._recipe.reconstructor_warmup
+            and min(progress.share, 1) <= warm + 1e-9
+        ):
+            translator = 0
         return Pace(translator, updates), Pace(reconstructor, own)
 
     def seconds_left(self) -> float:
