@@ -9,7 +9,11 @@ from lxml import html
 
 import fidelign
 from fidelign import Memory, Translator
+from fidelign.core.corpus import Corpus, SentencePair
 from fidelign.formats.project import Layout, write_description
+from fidelign.jobs.engine_choice import choose_engine
+from fidelign.options.neural import TrainOptions
+from fidelign.options.runtime import RuntimeOptions
 
 NOUNS = {"miller": "meunier", "boat": "bateau", "bridge": "pont", "horse": "cheval"}
 NOUNS |= {"village": "hameau", "baker": "boulanger", "wagon": "chariot", "river": "fleuve"}
@@ -54,6 +58,17 @@ def test_a_small_corpus_gets_the_phrase_engine_and_the_reason(cli, folder, tmp_p
     said = cli("train", folder / "a.tsv", "-o", tmp_path / "m", "--minutes", 0.05)[2]
     assert "engine: phrase, since" in said
     assert json.loads((tmp_path / "m/model.json").read_text("utf-8"))["engine"] == "phrase"
+
+
+@pytest.mark.parametrize(
+    ("pairs", "minutes", "engine"),
+    [(9000, 60, "phrase"), (12_000, 2, "phrase"), (12_000, None, "neural")],
+)
+def test_the_engine_suits_the_corpus_and_the_budget(tmp_path, pairs, minutes, engine):
+    corpus = Corpus.of_pairs([SentencePair(*OWN[0])] * pairs)
+    runtime = RuntimeOptions(device="cpu", threads=2)
+    chosen, _, corpus = choose_engine(corpus, tmp_path, TrainOptions(minutes=minutes), runtime)
+    assert (chosen, len(list(corpus.pairs))) == (engine, pairs)
 
 
 @pytest.mark.parametrize("memory", ["small", "large"])
@@ -156,6 +171,12 @@ def test_a_page_comes_back_with_its_formatting_on_the_right_words(cli, folder, t
     ]
     cli(*command, "-o", tmp_path / "b.html", "--explain")
     assert len(list(html.parse(tmp_path / "b.html").iter("mark"))) >= 2
+
+
+def test_inline_code_is_not_translated(folder):
+    line = "The horse sees the <code>bridge</code>."
+    found = Translator(folder / "model", memory=folder / "small").translate([line])
+    assert found == ["Le cheval voit le <code>bridge</code>."]
 
 
 def test_wrapped_text_is_joined_only_if_asked(folder, tmp_path):

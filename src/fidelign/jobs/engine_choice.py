@@ -1,5 +1,7 @@
 """Which engine suits a corpus and a budget. docs/benchmarks.md has the curves behind this."""
 
+import math
+import os
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import chain, islice
@@ -10,8 +12,11 @@ from fidelign.formats.model import CHECKPOINT
 from fidelign.options.neural import DEFAULT_MINUTES, TrainOptions
 from fidelign.options.runtime import RuntimeOptions
 
-_LEAST_PAIRS = 4000
-_SAMPLE = 100_000  # pairs that are read to count them
+_LEAST_PAIRS = 10_000
+# A network draws level after so many minutes of one core, or after one for so much text.
+_LEAST_MINUTES, _BYTES_A_MINUTE = 8, 500_000
+_GPU = 50  # cores, at a guess
+_SAMPLE = 200_000  # pairs that are read to measure the corpus
 
 
 def choose_engine(
@@ -33,5 +38,20 @@ def choose_engine(
     )
     if len(head) < _LEAST_PAIRS:
         return "phrase", f"{len(head):,} pairs are too few for a network to do better", corpus
-    minutes = options.minutes or DEFAULT_MINUTES
-    return "neural", f"it does better with so many pairs and {minutes:g} minutes", corpus
+    minutes, size = (
+        options.minutes or DEFAULT_MINUTES,
+        sum(len(f"{a}{b}".encode(errors="replace")) for a, b, _ in head),
+    )
+    needed = max(_LEAST_MINUTES, size / _BYTES_A_MINUTE)
+    needed /= (
+        _GPU if runtime.device != "cpu" and _has_gpu() else runtime.threads or os.cpu_count() or 1
+    )
+    if minutes < needed:
+        return "phrase", f"a network would need --minutes {math.ceil(needed)} to do better", corpus
+    return "neural", f"it does better with this much text and {minutes:g} minutes", corpus
+
+
+def _has_gpu() -> bool:
+    import torch
+
+    return torch.cuda.is_available()

@@ -48,6 +48,23 @@ class _Segment(NamedTuple):
     def obeys(self, translation: str) -> bool:
         return all(term.is_obeyed(translation) for term in self.terms)
 
+    def with_code(self) -> "_Segment":
+        """For the engine, inline code is a term that stands for itself."""
+        terms: list[Term] = []
+        for (start, end), first, _ in stretches(self.tags):
+            if (
+                first.kind == "code"
+                and self.text[start:end].strip()
+                and not (terms and start < terms[-1].span[1])
+            ):
+                terms.append(Term((start, end), (self.text[start:end].strip(),)))
+        free = (
+            own
+            for own in self.terms
+            if all(own.span[1] <= a or b <= own.span[0] for (a, b), _ in terms)
+        )
+        return self._replace(terms=sorted([*terms, *free]))
+
 
 @dataclass(frozen=True)
 class Hybrid:
@@ -89,6 +106,7 @@ class Hybrid:
             for (piece, *_), own in zip(segments, repairs, strict=True):
                 yield own[0] if own else Outcome(piece.text, piece.tags, "untranslated", 0)
             return
+        segments = [each.with_code() for each in segments]
         renderings = render_with_terms(self.engine, [(each.text, each.terms) for each in segments])
         contested = [each.text for each, own in zip(segments, repairs, strict=True) if own]
         lists = iter(self.engine.alternatives(contested, _VOTERS))
