@@ -7,6 +7,7 @@ first used, so that ``import fidelign`` costs next to nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from fidelign.core.errors import ConflictError as ConflictError
 from fidelign.core.errors import FidelignError as FidelignError
 from fidelign.core.errors import InputError as InputError
 from fidelign.core.errors import OptionError as OptionError
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from fidelign.jobs.convert import Conversion as Conversion
     from fidelign.jobs.convert import convert as convert
     from fidelign.jobs.crawl import crawl as crawl
+    from fidelign.jobs.desk import Desk as Desk
     from fidelign.jobs.drafts import Pretranslation as Pretranslation
     from fidelign.jobs.evaluate import evaluate as evaluate
     from fidelign.jobs.filter import FilteredCorpus as FilteredCorpus
@@ -70,6 +72,9 @@ if TYPE_CHECKING:
     from fidelign.metrics.links import LinkScores as LinkScores
     from fidelign.ngrams.model import LanguageModel as LanguageModel
     from fidelign.ngrams.model import TextScores as TextScores
+    from fidelign.reviewing.review import Review as Review
+    from fidelign.web.commands import review as review
+    from fidelign.web.commands import serve as serve
 
 __version__ = VERSION
 
@@ -87,6 +92,7 @@ _HOMES = {
     "CorpusStats": "jobs.stats",
     "Correlations": "metrics.correlation",
     "CrawlReport": "crawling.report",
+    "Desk": "jobs.desk",
     "Document": "core.document",
     "DocumentPair": "core.pairs",
     "FilteredCorpus": "jobs.filter",
@@ -109,6 +115,7 @@ _HOMES = {
     "Pretranslation": "jobs.drafts",
     "Project": "formats.project",
     "Rendered": "core.translation",
+    "Review": "reviewing.review",
     "SentencePair": "core.corpus",
     "Tag": "core.markup",
     "TextScores": "ngrams.model",
@@ -125,7 +132,9 @@ _HOMES = {
     "filter": "jobs.filter",
     "lexicon": "jobs.lexicon",
     "pair": "jobs.pair",
+    "review": "web.commands",
     "score": "jobs.translate",
+    "serve": "web.commands",
     "stats": "jobs.stats",
     "train": "jobs.train",
     "translate": "jobs.translate",

@@ -15,6 +15,7 @@ from fidelign.cli import (  # noqa: F401 - each registers its commands
     lm,
     memory,
     neural,
+    review,
     stats,
     words,
 )

@@ -19,3 +19,7 @@ class OptionError(FidelignError, ValueError):
 
 class TooSmallError(InputError):
     """A corpus is too small to learn from."""
+
+
+class ConflictError(FidelignError):
+    """A change was made to a state that someone else has changed since."""

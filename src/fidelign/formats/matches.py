@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Sequence
+from itertools import pairwise
 
-from fidelign.core.matches import Match, Occurrence, Provenance, Span
+from fidelign.core.matches import Match, Occurrence, Provenance
 from fidelign.formats.plain import one_line
+
+_MARKS = {"same": "{}", "memory": "[-{}-]", "query": "{{+{}+}}"}
 
 
 def matches_json(query: str, matches: Sequence[Match], details: bool = False) -> str:
@@ -29,12 +32,17 @@ def match_text(query: str, match: Match) -> str:
 
 def marked_source(query: str, match: Match) -> str:
     """The source with what only it has in [-...-], and what only the query has in {+...+}."""
+    return "".join(_MARKS[kind].format(text) for kind, text in difference_pieces(query, match))
+
+
+def difference_pieces(query: str, match: Match) -> list[tuple[str, str]]:
+    """The source in pieces, each of the kind same, memory or query."""
     query, pieces, done = query.strip(), [], 0
     for (first, stop), (start, end) in match.differences:
-        old, new = match.source[start:end], query[first:stop]
-        pieces += [match.source[done:start], old and f"[-{old}-]", new and f"{{+{new}+}}"]
+        pieces += [("same", match.source[done:start]), ("memory", match.source[start:end])]
+        pieces.append(("query", query[first:stop]))
         done = end
-    return "".join([*pieces, match.source[done:]])
+    return [piece for piece in (*pieces, ("same", match.source[done:])) if piece[1]]
 
 
 def occurrence_json(found: Occurrence) -> str:
@@ -47,14 +55,19 @@ def occurrence_json(found: Occurrence) -> str:
 
 def occurrence_text(found: Occurrence) -> str:
     """Both sides and the origin, with tabs between, and with the phrase in [[...]]."""
-    sides = _bracketed(found.source, [found.phrase]), _bracketed(found.target, found.translation)
+    sides = (
+        "".join(f"[[{piece}]]" if n % 2 else piece for n, piece in enumerate(pieces))
+        for pieces in occurrence_pieces(found)
+    )
     return "\t".join(map(one_line, (*sides, found.provenance.origin)))
 
 
-def _bracketed(text: str, spans: Sequence[Span]) -> str:
-    for start, end in reversed(spans):
-        text = f"{text[:start]}[[{text[start:end]}]]{text[end:]}"
-    return text
+def occurrence_pieces(found: Occurrence) -> list[list[str]]:
+    """Each side in pieces, of which every second is the phrase or its translation."""
+    return [
+        [text[a:b] for a, b in pairwise([0, *(at for span in spans for at in span), len(text)])]
+        for text, spans in ((found.source, [found.phrase]), (found.target, found.translation))
+    ]
 
 
 def _whence(provenance: Provenance) -> str:

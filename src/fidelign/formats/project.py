@@ -52,6 +52,16 @@ class Layout:
         return self.folder / "report.html"
 
     @property
+    def decisions(self) -> Path:
+        """The reviewer's, which may not exist. ``build`` applies them."""
+        return self.folder / "decisions.review"
+
+    @property
+    def added(self) -> Path:
+        """The alignments of the pairs that the reviewer added."""
+        return self.work / "added.sqlite"
+
+    @property
     def work(self) -> Path:
         """What ``build`` keeps for itself."""
         return self.folder / ".build"

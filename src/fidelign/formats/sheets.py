@@ -20,7 +20,10 @@ def write_sheet(
     rows: Iterable[Cells],
     cure: str,
 ) -> None:
-    """No text is taken for a formula or a number. ``cure`` is for pairs that do not fit."""
+    """No text is taken for a formula or a number. ``cure`` is for pairs that do not fit.
+
+    A column of no width is hidden.
+    """
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
@@ -29,7 +32,9 @@ def write_sheet(
         sheet, plain = book.add_worksheet(name), book.add_format()
         wrapped = book.add_format({"text_wrap": True, "valign": "top"})
         for column, width in enumerate(widths):
-            sheet.set_column(column, column, width, wrapped if width > _WRAPPED else None)
+            sheet.set_column(
+                column, column, width, wrapped if width > _WRAPPED else None, {"hidden": not width}
+            )
         sheet.freeze_panes(1, 0)
         sheet.write_row(0, 0, header, book.add_format({"bold": True}))
         try:

@@ -7,13 +7,16 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from fidelign.core.corpus import Languages
-from fidelign.core.errors import OptionError
+from fidelign.core.errors import InputError, OptionError
 from fidelign.core.extras import require
 from fidelign.core.files import PathLike
-from fidelign.formats.project import Layout, read_project, write_description
+from fidelign.core.progress import log
+from fidelign.formats.decisions import DecisionFile
+from fidelign.formats.project import Layout, Project, read_project, write_description
 from fidelign.jobs.building.facts import Aligned, Extracted, Filtered, Findings, Scored, Trained
 from fidelign.jobs.building.folder import claimed
 from fidelign.jobs.building.ledger import Ledger, digest_of, file_digest
+from fidelign.jobs.building.order import Order, read_order, save_order
 from fidelign.jobs.building.outcome import BuildReport
 from fidelign.jobs.building.report import write_report
 from fidelign.jobs.building.sources import Sources
@@ -53,8 +56,20 @@ def build(
         require("--engine neural", "neural", *_NEURAL)
     with claimed(layout, roots):
         ledger = Ledger(layout.work / "stages.json")
+        save_order(layout, Order(roots, lines, min_score))
         found = _Stages(layout, ledger, options).run(Sources(roots))
         return BuildReport.of(read_project(layout.folder), ledger.ran, found)
+
+
+def apply_corrections(project: Project) -> bool:
+    """Make the corpus and the memory again if the review has changed. Returns whether it had."""
+    with claimed(project, []):
+        ledger, order = Ledger(project.work / "stages.json"), read_order(project)
+        if not (aligned := ledger.facts("align")):
+            raise InputError(f"the build of {project.folder} is unfinished. Run it again")
+        stages = _Stages(project, ledger, BuildOptions(min_score=order.min_score))
+        stages.correct(aligned, project.languages)
+        return bool(ledger.ran)
 
 
 class _Stages:
@@ -68,8 +83,8 @@ class _Stages:
         layout = self._layout
         aligned = self._align(sources)
         languages = aligned["languages"][0], aligned["languages"][1]
-        filtered = self._filter(aligned, languages)
-        self._remember(aligned, filtered, languages)
+        self._add_pairs(sources, languages)
+        filtered = self.correct(aligned, languages)
         corpus = file_digest(layout.corpus)
         glossary = self._extract(corpus, languages)
         found = Findings(aligned, filtered, glossary, *self._train(corpus, languages))
@@ -81,6 +96,29 @@ class _Stages:
         self._stage("report", [found, str(layout.folder)], finish, lambda _: [layout.report])
         return found
 
+    def correct(self, aligned: Aligned, languages: Languages) -> Filtered:
+        """The stages that a review changes first."""
+        layout = self._layout
+        added = file_digest(layout.added) if layout.added.exists() else ""
+        digest = digest_of([aligned["digest"], DecisionFile(layout.decisions).digest(), added])
+        filtered = self._filter(digest, languages)
+        self._remember(digest, filtered, languages)
+        return filtered
+
+    def _add_pairs(self, sources: Sources, languages: Languages) -> None:
+        def work() -> None:
+            from fidelign.jobs.building.corrections import align_added
+
+            for fault in align_added(layout, sources, wanted, languages, self._options.lines):
+                log.warning(f"a pair that was added in review is left out: {fault}")
+
+        layout = self._layout
+        if wanted := [
+            own for own, verdict in DecisionFile(layout.decisions).verdicts().items() if verdict
+        ]:
+            inputs = wanted, sources.contents(), languages, self._options.lines
+            self._stage("added pairs", inputs, work, lambda _: [layout.added])
+
     def _align(self, sources: Sources) -> Aligned:
         def work() -> Aligned:
             from fidelign.jobs.building.aligning import align_sources
@@ -91,23 +129,23 @@ class _Stages:
         inputs = sources.contents(), options.langs, options.lines, options.assume_related
         return self._stage("align", inputs, work, lambda _: [self._layout.alignments])
 
-    def _filter(self, aligned: Aligned, languages: Languages) -> Filtered:
+    def _filter(self, aligned: str, languages: Languages) -> Filtered:
         def work() -> Filtered:
             from fidelign.jobs.building.sifting import sift
 
             return sift(layout, languages, self._options, self._verdicts)
 
-        layout, inputs = self._layout, (aligned["digest"], languages, self._options.min_score)
+        layout, inputs = self._layout, (aligned, languages, self._options.min_score)
         outputs = layout.corpus, layout.rejected, self._verdicts
         return self._stage("filter", inputs, work, lambda _: outputs)
 
-    def _remember(self, aligned: Aligned, filtered: Filtered, languages: Languages) -> None:
+    def _remember(self, aligned: str, filtered: Filtered, languages: Languages) -> None:
         def work() -> None:
             from fidelign.jobs.building.remembering import remember
 
             remember(self._layout, languages, self._verdicts)
 
-        inputs = aligned["digest"], filtered["digest"], languages
+        inputs = aligned, filtered["digest"], languages
         self._stage("memory", inputs, work, lambda _: [self._layout.memory])
 
     def _extract(self, corpus: str, languages: Languages) -> Extracted:

@@ -39,7 +39,7 @@ from fidelign.options.runtime import Device
 from fidelign.text.language import family, identify
 from fidelign.text.splitting import split_sentences
 
-_GOOD = "ok"
+GOOD = "ok"
 _OTHER_REASONS = (
     "excluded: it is in the test set",
     "off the domain: others are closer to it",
@@ -58,7 +58,7 @@ class Judgement(NamedTuple):
 
     @property
     def is_kept(self) -> bool:
-        return self.reason == _GOOD
+        return self.reason == GOOD
 
     @property
     def kind(self) -> str:
@@ -154,7 +154,7 @@ class FilteredCorpus:
 
     def _rejected_rows(self) -> Iterator[str]:
         for number, (pair, (score, reason)) in enumerate(zip(self._spool, self, strict=True), 1):
-            if reason != _GOOD:
+            if reason != GOOD:
                 cells = pair.source, pair.target, f"{score:.3f}", reason, str(number)
                 yield "\t".join(map(one_line, cells)) + "\n"
 
@@ -206,7 +206,7 @@ def filter_corpus(
     with Batch(running) as batch:
         rows, faults = score_spool(spool, scoring, batch)
 
-    names, scores = [_GOOD, *_OTHER_REASONS, *faults], rows["score"].copy()
+    names, scores = [GOOD, *_OTHER_REASONS, *faults], rows["score"].copy()
     reasons = np.zeros(len(rows), np.uint8)
     best = keepers(rows["near"], scores)
     if not options.keep_duplicates:

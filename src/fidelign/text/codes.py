@@ -114,6 +114,16 @@ def language_called(word: str) -> str | None:
     return found and _tag(found)
 
 
+def language_name(tag: str) -> str:
+    """In English, or else the tag.
+
+    >>> language_name("de-CH"), language_name("fi"), language_name("xx")
+    ('German', 'Finnish', 'xx')
+    """
+    names = (name for code, *own in _ROWS if code == base(tag) for name in own)
+    return next((name.title() for name in names if len(name) > 3), tag)
+
+
 def marks_in_name(name: str) -> list[str]:
     """The languages that a path or an address may be marked with, the likeliest first.
 

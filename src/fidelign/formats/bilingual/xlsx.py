@@ -57,6 +57,11 @@ def write_xlsx(corpus: Corpus, stream: BinaryIO) -> None:
     write_sheet(stream, "Corpus", header, [70, 70, *[14] * 6], rows, "Use CSV or TMX")
 
 
+def read_sheets(path: Path) -> Iterator[Iterator[Row]]:
+    """The rows of each sheet."""
+    return map(_rows, _sheets(path).values())
+
+
 def _sheets(path: Path) -> dict[str, Any]:
     """The visible sheets that have any cells."""
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum

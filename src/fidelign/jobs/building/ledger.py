@@ -46,6 +46,10 @@ class Ledger:
         self.ran.append(name)
         return facts
 
+    def facts(self, name: str) -> Any:
+        """What a stage last found, or None."""
+        return self._stages.get(name, {}).get("facts")
+
     def _save(self) -> None:
         with Outputs() as outputs, outputs.text(self._path) as stream:
             stream.write(json.dumps(self._stages))

@@ -7,8 +7,8 @@ from pathlib import Path
 from fidelign.core.corpus import Corpus, Languages
 from fidelign.core.errors import InputError
 from fidelign.core.progress import log
-from fidelign.formats.alignments import AlignmentFile
 from fidelign.formats.project import Layout
+from fidelign.jobs.building.corrections import Corrections
 from fidelign.memory.contents import languages_of
 from fidelign.memory.replacement import count_others, replace_origin
 from fidelign.memory.store import Store
@@ -21,7 +21,7 @@ def remember(layout: Layout, languages: Languages, verdicts: Path) -> None:
     """In one transaction, so a reader sees the old memory or the new one."""
     log.info("filling the translation memory")
     check_memory(layout, languages)
-    units = (unit for each in AlignmentFile(layout.alignments) for unit in each.units())
+    units = (unit for each in Corrections(layout) for unit in each.alignment.units())
     corpus = Corpus(compress(units, verdicts.read_bytes()), languages)
     with closing(Store(layout.memory, create=True)) as store, store.writing():
         replace_origin(store, _ORIGIN, corpus, languages)

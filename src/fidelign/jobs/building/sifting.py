@@ -11,12 +11,12 @@ from fidelign.core.errors import InputError
 from fidelign.core.files import Outputs, remove_leftovers
 from fidelign.core.pairs import DocumentPair
 from fidelign.core.progress import log
-from fidelign.formats.alignments import AlignmentFile
 from fidelign.formats.plain import one_line
 from fidelign.formats.project import Layout
 from fidelign.jobs.batches.checkpoint import checkpoint_for
+from fidelign.jobs.building.corrections import Corrections
 from fidelign.jobs.building.facts import Coverage, Dropped, Example, Filtered
-from fidelign.jobs.filter import Judgement, filter_corpus
+from fidelign.jobs.filter import GOOD, Judgement, filter_corpus
 from fidelign.options.batch import BatchOptions
 from fidelign.options.build import BuildOptions
 from fidelign.options.filter import FilterOptions
@@ -30,8 +30,10 @@ _SURE, _FREE = 0.99, "free translation"
 def sift(layout: Layout, languages: Languages, options: BuildOptions, verdicts: Path) -> Filtered:
     """Write the corpus and the noise. ``verdicts`` gets a byte for each pair: 1 if it is good."""
     log.info("filtering the sentence pairs")
-    stored = AlignmentFile(layout.alignments)
-    corpus = Corpus.of_pairs((pair for each in stored for pair in each.pairs()), languages)
+    stored = Corrections(layout)
+    corpus = Corpus.of_pairs(
+        (pair for each in stored for pair in each.alignment.pairs()), languages
+    )
     own = FilterOptions(min_score=options.min_score, langs=languages)
     remove_leftovers(verdicts)
     with checkpoint_for(verdicts, None) as checkpoint:
@@ -41,7 +43,7 @@ def sift(layout: Layout, languages: Languages, options: BuildOptions, verdicts: 
 
 
 def _write(
-    layout: Layout, stored: AlignmentFile, judgements: Iterator[Judgement], verdicts: Path
+    layout: Layout, stored: Corrections, judgements: Iterator[Judgement], verdicts: Path
 ) -> Filtered:
     facts = Filtered(digest="", corpus=0, duplicates={}, noise={}, documents=[])
     good, chance = bytearray(), random.Random(0)
@@ -50,10 +52,14 @@ def _write(
         outputs.text(layout.corpus) as kept,
         outputs.text(layout.rejected) as rejected,
     ):
-        for pair, alignment in zip(stored.pairs(), stored, strict=True):
+        for pair, alignment, confirmed in stored:
             facts["documents"].append(coverage := _coverage(pair, alignment))
-            for unit, judgement in zip(alignment.units(), judgements, strict=False):
+            for bead, unit, judgement in zip(
+                alignment.matches(), alignment.units(), judgements, strict=False
+            ):
                 source, target = one_line(unit.source.text), one_line(unit.target.text)
+                if bead[:2] in confirmed and not judgement.kind.endswith("duplicate"):
+                    judgement = judgement._replace(reason=GOOD)
                 if judgement.kind == "misaligned" and (unit.confidence or 0) >= _SURE:
                     judgement = judgement._replace(
                         reason=f"{_FREE}: {judgement.reason.partition(': ')[2]}"

@@ -1,0 +1,282 @@
+"""A reviewer's desk: two files or a project's pairs, each with its review, and ways out of them."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from threading import RLock
+from typing import NamedTuple
+
+from fidelign.core.alignment import Alignment
+from fidelign.core.corpus import Corpus, Languages
+from fidelign.core.errors import InputError, OptionError
+from fidelign.core.files import Outputs, PathLike, check_writable
+from fidelign.core.pairs import DocumentPair, Leftover
+from fidelign.formats.alignments import AlignmentFile
+from fidelign.formats.bilingual.table import choose_format
+from fidelign.formats.decisions import DecisionFile
+from fidelign.formats.project import Project, read_project
+from fidelign.formats.review_sheet import read_review, write_review
+from fidelign.jobs.align import align
+from fidelign.jobs.build import apply_corrections
+from fidelign.jobs.building.corrections import Corrections, align_added
+from fidelign.jobs.building.folder import claimed
+from fidelign.jobs.building.order import read_order
+from fidelign.jobs.building.sources import Sources
+from fidelign.jobs.convert import Conversion, write_counted
+from fidelign.jobs.documents.collection import is_collection
+from fidelign.jobs.paths import legible
+from fidelign.reviewing.review import DOUBTFUL, Review
+from fidelign.reviewing.sheets import sheet_rows, take_rows
+from fidelign.text.codes import is_reversed
+
+_OPEN = 8  # reviews that stay in memory
+_DROPPED = "dropped/"  # begins the name of a pair that was dropped on the page
+
+
+class PairStatus(NamedTuple):
+    """``name`` opens its review. ``trouble`` is the share of beads that are wrong or alone."""
+
+    name: str
+    source: str
+    target: str
+    reason: str
+    stands: bool
+    beads: int
+    doubtful: int
+    confirmed: int
+    stale: int
+    trouble: float
+
+
+class Desk:
+    """For two files, decisions are kept in ``decisions``, or else beside the target.
+
+    Whoever uses it from several threads holds ``lock``.
+    """
+
+    def __init__(
+        self,
+        source: PathLike,
+        target: PathLike | None = None,
+        *,
+        lines: bool = False,
+        langs: Languages | None = None,
+        decisions: PathLike | None = None,
+    ) -> None:
+        self.lock, self.project = RLock(), None if target else read_project(source)
+        self.is_changed = False  # since the last update, as far as its user has said
+        self._reviews: dict[str, Review] = {}
+        self._statuses: dict[tuple[str, str], tuple[int, PairStatus]] = {}
+        self._alone: Alignment | None = None
+        if self.project:
+            if lines or langs or decisions:
+                raise OptionError(
+                    "a project has its own lines, languages and decisions. Leave them out"
+                )
+            self.languages, self._inputs = self.project.languages, [self.project.memory]
+            self._decisions = DecisionFile(self.project.decisions)
+        elif target:
+            self._inputs = [Path(source), Path(target)]
+            if any(map(is_collection, self._inputs)):
+                raise OptionError(
+                    "to review folders, make a project with fidelign build, and review that"
+                )
+            self._decisions = DecisionFile(Path(decisions or f"{target}.review"))
+            check_writable([self._decisions.path], self._inputs)
+            self._decisions.reviewed()  # so that a foreign file is refused before the work
+            corpus = align(source, target, lines=lines, langs=langs, assume_related=True)
+            self._alone, self._corpus = corpus.alignments[0], corpus
+            self.languages = corpus.languages
+        self._inputs.append(self._decisions.path)
+
+    def review(self, name: str = "") -> Review:
+        """A pair's, as it now stands. Two files are the pair with no name."""
+        review = self._reviews.pop(name, None) or Review(
+            self._original(name), self._decisions, name
+        )
+        self._reviews[name] = review
+        if len(self._reviews) > _OPEN:
+            del self._reviews[next(iter(self._reviews))]
+        review.refresh()
+        return review
+
+    def pairs(self) -> list[PairStatus]:
+        """Worst first, and then those that were rejected."""
+        statuses = []
+        for name, pair, stands in self._listed():
+            revision, known = self._decisions.revision(name), self._statuses.get(pair[:2])
+            if stands and (not known or known[0] != revision):
+                known = self._statuses[pair[:2]] = revision, _status(name, pair, self.review(name))
+            statuses.append(
+                known[1]
+                if known and stands
+                else PairStatus(name, *pair[:2], pair.reason, False, 0, 0, 0, 0, 0)
+            )
+        return sorted(statuses, key=lambda each: (not each.stands, -each.trouble))
+
+    def leftovers(self) -> list[Leftover]:
+        """The documents that are in no pair that stands."""
+        if not self.project:
+            return []
+        listed = Corrections(self.project).pairs()
+        paired = {name for pair, stands in listed if stands for name in pair[:2]}
+        freed = [
+            Leftover(name, "unpaired", "its pair was rejected")
+            for pair, _ in listed
+            for name in pair[:2]
+        ]
+        found = {
+            each.name: each
+            for each in (*freed, *AlignmentFile(self.project.alignments).leftovers())
+        }
+        return [each for name, each in sorted(found.items()) if name not in paired]
+
+    def orphans(self) -> list[str]:
+        """The sources that have decisions, and are in no pair any more."""
+        return sorted(self._decisions.reviewed() - {name for name, *_ in self._listed()})
+
+    def judge(self, source: str, target: str, accepted: bool) -> None:
+        """Reject a pair of a project's documents, or add one in place of any that they are in."""
+        project = self._project()
+        verdicts: dict[tuple[str, str], bool | None] = {(source, target): accepted}
+        if accepted:
+            if source == target:
+                raise InputError("a document cannot be its own translation")
+            given = [own for own, verdict in self._decisions.verdicts().items() if verdict]
+            rivals = [own for own in given if own[0] == source or own[1] == target]
+            wanted, order = [own for own in given if own not in rivals], read_order(project)
+            with claimed(project, []):
+                arguments = project.languages, order.lines
+                sources = Sources(order.roots)
+                faults = align_added(project, sources, [*wanted, (source, target)], *arguments)
+                if (source, target) not in [pair[:2] for pair, _ in Corrections(project).pairs()]:
+                    align_added(project, sources, given, *arguments)
+                    raise InputError(faults[-1])
+            verdicts = dict.fromkeys(rivals) | verdicts
+        elif (source, target) not in [pair[:2] for _, pair, _ in self._listed()]:
+            raise InputError(f"{source} and {target} are not a pair")
+        self._decisions.judge(verdicts)
+        self._reviews.clear()
+
+    def drop(self, files: list[tuple[str, bytes]]) -> str:
+        """Align two files, each given by its name and content. Returns the pair's name.
+
+        They stay in the project's folder "dropped", apart from its memory and corpus.
+        """
+        digest = hashlib.sha256(b"".join(hashlib.sha256(data).digest() for _, data in files))
+        name = _DROPPED + digest.hexdigest()[:12]
+        folder = self._project().folder / name
+        if (folder / "alignment.sqlite").exists():
+            return name
+        # Only the ending of a name that came from outside reaches the disk.
+        endings = ["".join(filter(str.isalnum, Path(own).suffix))[:8] for own, _ in files]
+        paths = [
+            folder / f"{side}.{end or 'txt'}"
+            for side, end in zip(("source", "target"), endings, strict=True)
+        ]
+        try:
+            with Outputs() as outputs:
+                outputs.folder(folder)
+                for path, (_, data) in zip(paths, files, strict=True):
+                    with outputs.binary(path) as stream:
+                        stream.write(data)
+            corpus = align(*paths)
+            names = [legible(own) for own, _ in files]
+            if is_reversed(corpus.languages, self.languages):
+                corpus, names = align(*paths[::-1]), names[::-1]
+            found = corpus.alignments[0]
+            source, target = (
+                replace(own, name=n)
+                for own, n in zip((found.source, found.target), names, strict=True)
+            )
+            pair = DocumentPair(names[0], names[1], 1.0, "they were dropped on the page")
+            AlignmentFile(folder / "alignment.sqlite").replace(
+                [(pair, replace(found, source=source, target=target))], []
+            )
+        except InputError as error:
+            shutil.rmtree(folder)
+            message = str(error)
+            for path, (own, _) in zip(paths, files, strict=True):
+                message = message.replace(str(path), own)
+            raise InputError(message.partition(". To align them all the same")[0]) from None
+        return name
+
+    def export(
+        self, output: PathLike | None, to: str | None = None, name: str | None = None
+    ) -> Conversion:
+        """Write one pair's sentence pairs, or those of all that stand, in a bilingual format."""
+        path = None if output is None else Path(output)
+        units = (unit for _, review in self._chosen(name) for unit in review.alignment.units())
+        return write_counted(
+            Corpus(units, self.languages), choose_format(path, to), path, self._inputs
+        )
+
+    def write_sheet(self, output: PathLike, name: str | None = None) -> None:
+        """Write a workbook to review in."""
+        check_writable([Path(output)], self._inputs)
+        with Outputs() as outputs, outputs.binary(Path(output)) as stream:
+            write_review(
+                (row for own, review in self._chosen(name) for row in sheet_rows(review, own)),
+                stream,
+            )
+
+    def read_sheet(self, path: PathLike) -> tuple[int, int]:
+        """Take in an edited workbook. Returns the rows that were applied, and out of date."""
+        known, applied, stale = {name for name, _, stands in self._listed() if stands}, 0, 0
+        rows = read_review(Path(path))
+        if known.isdisjoint(row.document for row in rows):
+            raise InputError(f"{path} is a review of other documents")
+        for name, group in groupby(rows, lambda row: row.document):
+            own = [row for row in group if row.lines != row.exported or row.verdict is not None]
+            counts = take_rows(self.review(name), own) if own and name in known else (0, len(own))
+            applied, stale = applied + counts[0], stale + counts[1]
+        return applied, stale
+
+    def update(self) -> bool:
+        """Bring a project's corpus and memory up to date. Returns whether anything was to do."""
+        updated = self._decisions.path.exists() and apply_corrections(self._project())
+        self.is_changed = False
+        return updated
+
+    def _project(self) -> Project:
+        if not self.project:
+            raise InputError("this needs a project. Make one with: fidelign build")
+        return self.project
+
+    def _listed(self) -> Iterator[tuple[str, DocumentPair, bool]]:
+        if not self.project:
+            yield "", self._corpus.documents[0], True
+            return
+        yield from (
+            (pair.source, pair, stands) for pair, stands in Corrections(self.project).pairs()
+        )
+        for name, file in self._dropped().items():
+            yield name, file.pairs()[0], True
+
+    def _dropped(self) -> dict[str, AlignmentFile]:
+        paths = self._project().folder.glob(f"{_DROPPED}*/alignment.sqlite")
+        return {_DROPPED + path.parent.name: AlignmentFile(path) for path in paths}
+
+    def _original(self, name: str) -> Alignment:
+        if self._alone and not name:
+            return self._alone
+        if file := self._dropped().get(name):
+            return next(iter(file))
+        return Corrections(self._project()).original(name)
+
+    def _chosen(self, name: str | None) -> Iterator[tuple[str, Review]]:
+        dropped = self._dropped() if self.project else {}
+        names = [own for own, _, stands in self._listed() if stands and own not in dropped]
+        return ((own, self.review(own)) for own in (names if name is None else [name]))
+
+
+def _status(name: str, pair: DocumentPair, review: Review) -> PairStatus:
+    open_beads = [bead for bead in review.beads if bead[:2] not in review.confirmed]
+    chances = [(bead.confidence or 0) * bool(bead.source and bead.target) for bead in open_beads]
+    trouble = 1 - pair.confidence * (1 - (len(chances) - sum(chances)) / max(len(review.beads), 1))
+    doubtful = sum((bead.confidence or 0) < DOUBTFUL for bead in open_beads)
+    counts = len(review.beads), doubtful, len(review.confirmed), len(review.stale)
+    return PairStatus(name, pair.source, pair.target, pair.reason, True, *counts, round(trouble, 3))
