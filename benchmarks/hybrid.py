@@ -20,11 +20,15 @@ def on_queries(data: Path, work: Path) -> Iterator[Task]:
 
 
 def on_held_out(data: Path, work: Path) -> Iterator[Task]:
-    """What the hybrid's constants were chosen on: ten packages that are held out of the memory."""
+    """What the hybrid's constants were chosen on: ten whole packages, then strings of any."""
     rows = list(read_rows(data / "memory/en-fr.tsv.gz"))
     held = [row for row in rows if row[2] in HELD_OUT and len(row[0].split()) >= 3]
     kept = [row for row in rows if row[2] not in HELD_OUT]
-    yield from _compared(kept, random.Random(0).sample(held, 4000), work / "hybrid-dev")
+    yield from _compared(kept, held, work / "hybrid-packages")
+    long = [n for n, row in enumerate(kept) if len(row[0].split()) >= 3]
+    chosen = set(random.Random(1).sample(long, 5000))
+    rest = [row for n, row in enumerate(kept) if n not in chosen]
+    yield from _compared(rest, [kept[n] for n in sorted(chosen)], work / "hybrid-strings")
 
 
 def _compared(corpus: list[list[str]], queries: list[list[str]], work: Path) -> Iterator[Task]:

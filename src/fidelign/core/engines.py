@@ -42,5 +42,5 @@ class Engine(Protocol):
     def render(self, requests: Sequence[Request]) -> list[Rendering]:
         """The best translation of each."""
 
-    def alternatives(self, texts: Sequence[str], most: int) -> list[list[str]]:
-        """Up to so many translations of each, best first."""
+    def alternatives(self, texts: Sequence[str], most: int) -> list[list[tuple[str, float]]]:
+        """Up to so many translations of each, with their scores, best first."""

@@ -34,10 +34,10 @@ class _Bound(NamedTuple):
     def render(self, requests: Sequence[Request]) -> list[Rendering]:
         return self.translator.render(requests, self.options)
 
-    def alternatives(self, texts: Sequence[str], most: int) -> list[list[str]]:
+    def alternatives(self, texts: Sequence[str], most: int) -> list[list[tuple[str, float]]]:
         details = DetailOptions(n_best=min(most, self.options.beam))
         found = self.translator.stream(texts, self.options, details)
-        return [[candidate.text for candidate in each.candidates] for each in found]
+        return [[(one.text, one.score) for one in each.candidates] for each in found]
 
 
 class Loaded(NamedTuple):

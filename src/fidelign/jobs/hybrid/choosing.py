@@ -1,6 +1,6 @@
 """For each segment: an exact match, else a repaired close match, else the engine."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from fidelign.memory.search import Searcher
 from fidelign.memory.tags import nested, place_tags, stretches
 
 # Chosen on text that was held out of a memory: see the suite "hybrid-dev" of the benchmarks.
-LEAST = 66  # the lowest score of a match that is repaired
+LEAST = 60  # the lowest score of a match that is repaired
 # A repair's chrF: a constant, and the weights of its match's score and of the engine's agreement.
 _CHRF, _BY_SCORE, _BY_AGREEMENT = 0.29, 0.27, 0.23
 _CONTESTED = 0.9
@@ -82,10 +82,13 @@ class Hybrid:
             _Segment(piece, text, tags, self.terms.find(text))
             for piece, (text, tags) in zip(pieces, bare, strict=True)
         ]
-        settled = list(map(_settled, segments))
+        settled = [_settled(each, self._knows) for each in segments]
         rest = [each for each, outcome in zip(segments, settled, strict=True) if not outcome]
         found = self._chosen(rest, self._repairs(rest, searcher))
         return [outcome or next(found) for outcome in settled]
+
+    def _knows(self, match: Match) -> bool:
+        return (match.source, match.stored) in self.learnt
 
     def _repairs(self, segments: list[_Segment], searcher: Searcher | None) -> list[list[Outcome]]:
         cases = [
@@ -112,19 +115,22 @@ class Hybrid:
         lists = iter(self.engine.alternatives(contested, _VOTERS))
         for segment, own, found in zip(segments, repairs, renderings, strict=True):
             if own and (match := own[0].match):
-                texts = list(dict.fromkeys([found.text, *filter(segment.obeys, next(lists))]))
+                listed = next(lists)
+                others = [one for one in listed if one[0] != found.text and segment.obeys(one[0])]
+                texts = [(found.text, listed[0][1]), *others]
+                if not (is_learnt := self._knows(match)):  # the others would only echo the engine
+                    own = [each for each in own if each.match and not self._knows(each.match)]
                 scored = [(each.text, each.match.score) for each in own if each.match]
-                is_learnt = (match.source, match.stored) in self.learnt
-                winner = elect(scored, texts, found.confidence, is_learnt)
+                winner = elect(segment.text, scored, texts, found.confidence, is_learnt)
                 if winner < len(own):
                     yield _supported(own[winner], agreement(own[winner].text, found.text))
                     continue
                 if not segment.tags:  # which need the links that only the first has
-                    found = found._replace(text=texts[winner - len(own)])
+                    found = found._replace(text=texts[winner - len(own)][0])
             yield _tagged(segment.text, segment.tags, found)
 
 
-def _settled(segment: _Segment) -> Outcome | None:
+def _settled(segment: _Segment, is_learnt: Callable[[Match], bool]) -> Outcome | None:
     """For an exact match, one that needs no new words, or a segment that has none."""
     piece, match = segment.piece, segment.piece.match
     if match and segment.obeys(match.target):
@@ -132,7 +138,8 @@ def _settled(segment: _Segment) -> Outcome | None:
             trust = _CONTESTED if piece.contested else 1
             return Outcome(match.target, match.tags, "memory", trust, match)
         source, target = lift(match.source, ())[0], lift(match.target, match.tags)
-        if not find_mismatches(segment.text, source, target[0]):
+        is_open = match.kind != "numbers" and is_learnt(match)
+        if not (is_open or find_mismatches(segment.text, source, target[0])):
             return _supported(_repaired(segment, match, target), 1)
     if not any(map(str.isalpha, segment.text)):
         return Outcome(piece.text, piece.tags, "copied", 1)

@@ -1,9 +1,10 @@
 """Choosing among repairs and the engine's translations: the one that the others agree with most.
 
 This is minimum Bayes risk decoding (Kumar and Byrne, 2004). The weights were chosen on text that
-was held out of a memory, with a strong engine and a weak one.
+was held out of a memory: whole programs' strings, and strings of the programs that it has.
 """
 
+import math
 from collections.abc import Sequence
 
 from fidelign.memory.scoring import plain_tokens
@@ -11,21 +12,30 @@ from fidelign.memory.scoring import plain_tokens
 _USUAL_CONFIDENCE = 0.7  # at which the engine has one vote
 _NEW_TO_IT = 0.5  # its share of that, if it has not learnt from the match
 _BELOW = 0.9  # and then, the most that it has of the best repair's
+_SPREAD = 2  # of the engine's scores, over which its vote is shared
+# A perfect match's votes for a segment of so many tokens. A longer match is less of a chance.
+_REPAIR, _USUAL_TOKENS, _MOST_TOKENS = 1.2, 8, 40
 
 
 def elect(
-    repairs: Sequence[tuple[str, float]], own: Sequence[str], confidence: float, is_learnt: bool
+    source: str,
+    repairs: Sequence[tuple[str, float]],
+    own: Sequence[tuple[str, float]],
+    confidence: float,
+    is_learnt: bool,
 ) -> int:
-    """The winner's place among the repairs, each with its match's score, and then the engine's.
+    """The winner's place among the repairs and then the engine's own, each given with its score.
 
     An engine that has learnt from the match knows its wording, and may have reason to prefer
     another. One that has not can only help to choose among repairs.
     """
-    weights = [(score / 100) ** 4 for _, score in repairs]
+    most = _REPAIR * math.sqrt(min(len(plain_tokens(source)), _MOST_TOKENS) / _USUAL_TOKENS)
+    weights = [most * (score / 100) ** 3 for _, score in repairs]
     votes = (confidence / _USUAL_CONFIDENCE) ** 2
     votes = votes if is_learnt else min(_NEW_TO_IT * votes, _BELOW * max(weights))
-    weights += [votes / len(own) for _ in own]
-    grams = [_grams(text) for text in (*(text for text, _ in repairs), *own)]
+    shares = [math.exp((score - own[0][1]) / _SPREAD) for _, score in own]
+    weights += [votes * share / sum(shares) for share in shares]
+    grams = [_grams(text) for text, _ in (*repairs, *own)]
 
     def support(one: set[object]) -> float:
         return sum(w * _overlap(one, other) for w, other in zip(weights, grams, strict=True))
