@@ -135,6 +135,32 @@ def test_the_mouse_alone_and_a_second_tab(page, browser, files):
         expect(page.locator(".current")).not_to_have_class(re.compile("done"))
 
 
+def test_leaving_an_edit_with_the_mouse(page, files):
+    def type_into(year):
+        row(page, f"Jahr {year}").locator(".side1 .text").dblclick()
+        expect(row(page, f"Jahr {year}").locator("textarea")).to_be_focused()
+        page.keyboard.type(f" sum{year}")
+
+    with server("review", *files, "--lines") as url:
+        page.goto(url)
+        type_into(1704)
+        type_into(1703)
+        row(page, "Jahr 1701").hover()
+        page.mouse.down()
+        expect(row(page, "Jahr 1703")).to_contain_text("sum1703")
+        page.mouse.up()
+        expect(page.locator(".current")).to_contain_text("Jahr 1701")
+        expect(row(page, "Jahr 1704")).to_contain_text("sum1704")
+        type_into(1702)
+        page.click("#find input")
+        expect(row(page, "Jahr 1702")).to_contain_text("sum1702")
+        expect(page.locator("#status")).to_have_text("Saved")
+        expect(page.locator("#find input")).to_be_focused()
+        page.locator("#beads").evaluate("(box) => { box.focus(); box.scrollTop = 3000; }")
+        page.keyboard.press("u")
+        expect(page.locator(".current")).to_be_in_viewport()
+
+
 def test_a_project(page, example, tmp_path):
     fidelign.build(example / "de", example / "en", output=tmp_path / "p", threads=1)
     source, target = (tmp_path / "p/corpus.tsv").read_text("utf-8").splitlines()[3].split("\t")

@@ -122,8 +122,8 @@ function showCursor() {
   $("[data-do=confirm]").firstChild.data = review.beads[cursor.bead]?.[4] === CONFIRMED ? "Release " : "Confirm ";
 }
 
-async function goTo(bead, block = "nearest") {
-  Object.assign(cursor, { bead: Math.max(Math.min(bead, review.beads.length - 1), 0), place: 0 });
+async function goTo(bead, block = "nearest", place = 0) {
+  Object.assign(cursor, { bead: Math.max(Math.min(bead, review.beads.length - 1), 0), place });
   await rows.reveal(cursor.bead, block);
   showCursor();
 }
@@ -153,29 +153,34 @@ async function act(action, fields = {}) {
   const row = [...box.querySelectorAll(".row")].find(isHeld);
   const isElsewhere = state.first > cursor.bead + 20 || state.first + state.beads.length < cursor.bead - 20;
   if ((action === "undo" || action === "redo") && state.beads.length && isElsewhere) await goTo(state.first, "center");
-  else if (row && row.index !== cursor.bead) await goTo(row.index);
+  else if (row && row.index !== cursor.bead) await goTo(row.index, "nearest", cursor.place);
+  else if (action !== "edit" && action !== "forget" && !rows.isInView(cursor.bead)) await rows.reveal(cursor.bead, "center");
   say("Saved", "saved");
 }
 
 function edit() {
   const element = sentence();
   if (!element || element.querySelector("textarea")) return;
-  const { side } = cursor;
+  const edited = { ...cursor };
   const area = make("textarea", { value: element.original, dir: "auto", ariaLabel: "The sentence" });
   const text = element.lastChild;
+  // The focus is not taken from where the reviewer has put it, or their typing would be commands.
   const close = () => {
     area.onblur = null;
+    if (document.activeElement === area) box.focus();
     area.replaceWith(text);
-    box.focus();
   };
   // If it cannot be saved, what was typed stays in the box.
   const save = async () => {
     if (area.value === element.original) return close();
     area.onblur = null;
     const typed = area.value;
-    await inTurn(() => act("edit", { side, segment: element.number, text: typed }).then(() => (area.saved = true)));
-    if (area.saved) box.focus();
-    else if (!area.isConnected) edit() && ($("textarea", box).value = typed);
+    const fields = { side: edited.side, segment: element.number, text: typed };
+    await inTurn(() => act("edit", fields).then(() => (area.saved = true)));
+    if (area.saved) return document.activeElement === document.body && box.focus();
+    Object.assign(cursor, edited);
+    showCursor();
+    if (!area.isConnected) edit() && ($("textarea", box).value = typed);
   };
   area.onblur = () => document.hasFocus() && save();
   area.onkeydown = (event) => {
@@ -235,28 +240,42 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   if (awaitsEditor) return;
   if (name in AT_ONCE) return command();
-  awaitsEditor = command === edit;
-  const done = inTurn(command);
-  if (awaitsEditor) done.then(() => (awaitsEditor = false));
+  obey(command);
 });
+
+function obey(command) {
+  const done = inTurn(command);
+  if (command !== edit) return;
+  awaitsEditor = true;
+  done.then(() => (awaitsEditor = false));
+}
 
 $("#actions").addEventListener("click", ({ target }) => {
   const command = COMMANDS[target.closest("button")?.dataset.do];
   if (!command) return;
   box.focus();
-  inTurn(command);
+  obey(command);
 });
 
-box.addEventListener("click", ({ target, ctrlKey, metaKey, detail }) => {
+const isPicking = ({ target, ctrlKey, metaKey }) => target.type === "checkbox" || ctrlKey || metaKey;
+
+// Not on a click, which is lost if saving an edit replaces the rows before the button comes up.
+box.addEventListener("mousedown", (event) => {
+  const { target, detail } = event;
   const [row, own, element] = [".row", ".cell", ".sentence"].map((selector) => target.closest(selector));
   if (!row || target.matches("textarea")) return;
   const place = element ? [...own.children].indexOf(element) : 0;
   Object.assign(cursor, { bead: row.index, side: own?.side ?? cursor.side, place });
   showCursor();
-  if (target.type === "checkbox" || ctrlKey || metaKey) {
-    pick(element);
-    box.focus();
-  } else if (detail === 2 && element) edit();
+  if (detail !== 2 || !element || isPicking(event)) return;
+  event.preventDefault();
+  obey(edit);
+});
+
+box.addEventListener("click", (event) => {
+  if (!isPicking(event) || event.target.matches("textarea")) return;
+  pick(event.target.closest(".sentence"));
+  box.focus();
 });
 
 $("#find input").onkeydown = ({ key }) => {

@@ -20,6 +20,11 @@ export class Rows {
     return this.box.children[Math.floor(index / CHUNK)]?.children[index % CHUNK];
   }
 
+  isInView(index) {
+    const [own, frame] = [this.row(index), this.box].map((each) => each?.getBoundingClientRect());
+    return Boolean(own) && own.bottom > frame.top && own.top < frame.bottom;
+  }
+
   // Show the present rows all at once, with one of them staying where it is on the screen.
   async refresh(count, steady) {
     const era = ++this.era;

@@ -1,6 +1,6 @@
 // The memory, the concordance, the glossary and the translator: each a form and a table.
 
-import { $, about, ask, handler, make, say } from "./page.js";
+import { $, about, ask, counted, handler, make, say } from "./page.js";
 
 export function table(heads, rows, className = "", empty = "Nothing was found.") {
   if (!rows.length) return make("p", { className: "empty" }, empty);
@@ -48,7 +48,7 @@ const TOOLS = {
 
   async glossary(query) {
     const rows = (await ask("/api/glossary", query)).map((term) => [
-      term.score === null ? badge("yours") : badge(term.score.toFixed(2), `${term.frequency} times`),
+      term.score === null ? badge("yours") : badge(term.score.toFixed(2), counted(term.frequency, "time")),
       [text(make("b", {}, term.source)), note(term.example)],
       [text(make("b", {}, term.target)), note(term.translation)],
     ]);
