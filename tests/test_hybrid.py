@@ -173,6 +173,13 @@ def test_a_page_comes_back_with_its_formatting_on_the_right_words(cli, folder, t
     assert len(list(html.parse(tmp_path / "b.html").iter("mark"))) >= 2
 
 
+@pytest.mark.parametrize("memory", [None, "small"])
+def test_bullets_stay_in_their_places(folder, memory):
+    translator = Translator(folder / "model", memory=memory and folder / memory)
+    (found,) = translator.stream(["- The baker sees the boat. - The horse pulls the wagon."])
+    assert found.text == "- Le boulanger voit le bateau. - Le cheval tire le chariot."
+
+
 def test_inline_code_is_not_translated(folder):
     line = "The horse sees the <code>bridge</code>."
     found = Translator(folder / "model", memory=folder / "small").translate([line])

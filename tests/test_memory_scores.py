@@ -96,6 +96,8 @@ def test_the_slides_ranked_example(best):
         ("Copy %s to %d", "Copy %s to %s", "Copier %s vers %s", "Copier %s vers %d"),
         ("Hello {user}", "Hello {name}", "{name}, bonjour", "{user}, bonjour"),
         ("共有25个文件", "共有3个文件", "3 files", "25 files"),
+        ("共有２５个文件", "共有3个文件", "3 files", "25 files"),
+        ("Open 25 files", "Open 3 files", "เปิด ๓ ไฟล์", "เปิด ๒๕ ไฟล์"),
         ("_Open the file", "Open the file", "Ouvrir le fichier", "_Ouvrir le fichier"),
         ("open the file", "Open the file", "Ouvrir le fichier", "ouvrir le fichier"),
         ("Save &as", "_Save as", "Enregistrer _sous", "Enregistrer &sous"),

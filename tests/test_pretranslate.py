@@ -137,3 +137,20 @@ def test_outputs_that_would_lose_something_are_refused(cli, memory, tmp_path):
             == status
         )
     assert (tmp_path / "a.txt").read_text() == TEXT
+
+
+def test_a_bullet_stays_unless_the_match_has_one(tmp_path):
+    (tmp_path / "a.tsv").write_text(
+        "Shut the door.\tFermez la porte.\n- Why?\t— Pourquoi ?\n", "utf-8"
+    )
+    (tmp_path / "a.md").write_text("- [x] Shut the door.\n\n\\- Why?\n", "utf-8")
+    with Memory(tmp_path / "m") as memory:
+        memory.add(tmp_path / "a.tsv", langs=("en", "fr"))
+        memory.pretranslate(tmp_path / "a.md", output=tmp_path / "b.md")
+    assert (tmp_path / "b.md").read_text("utf-8") == "- [x] Fermez la porte.\n\n— Pourquoi ?\n"
+
+
+def test_a_query_that_looks_like_an_option_gets_a_hint(cli):
+    status, _, err = cli("memory", "search", "any.memory", "--force overwrites it")
+    assert status == 2
+    assert "after --" in err

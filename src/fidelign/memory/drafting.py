@@ -25,7 +25,7 @@ def draft_piece(piece: Piece) -> Draft:
 
 
 def join_drafts(block: Block, pieces: Sequence[Piece], drafts: Sequence[Draft]) -> Draft:
-    """Line breaks between the pieces stay, and formatting that goes on across them is not cut."""
+    """Line breaks and bullets between the pieces stay, and formatting across them is not cut."""
     text, tags, doubts, done = "", list[Tag](), list[Doubt](), 0
     for piece, draft in zip(pieces, drafts, strict=True):
         start, end = piece.span[0], len(text)
@@ -33,7 +33,7 @@ def join_drafts(block: Block, pieces: Sequence[Piece], drafts: Sequence[Draft]) 
         is_tight = not gap and not any(map(is_unspaced, block.text[max(start - 3, 0) : start]))
         text = (
             text + gap + draft.text
-            if "\n" in gap or is_tight or not text
+            if "\n" in gap or gap.strip() or is_tight or not text
             else join([text, draft.text])
         )
         shift, known = len(text) - len(draft.text), {tag[1:] for tag in piece.tags}

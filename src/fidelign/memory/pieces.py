@@ -3,6 +3,7 @@
 A memory may hold sentences, runs of them that were translated as one, or whole paragraphs.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,6 +19,7 @@ Search = Callable[[Query, float, int], list[Match]]  # with the lowest score, an
 _MATCHES = 3
 _RUN = 4  # sentences, as many as a bead has
 _NEAR = 95  # the lowest score of a run that is not the whole block
+_BULLET = re.compile(r"(?:(?:[-•]|\[[ xX]\]) +)+(?=\S)")  # or a speaker's dash, or a task's box
 
 
 class Piece(NamedTuple):
@@ -54,6 +56,7 @@ def cut(
         spans = _sentences(block, language)
         if search and len(spans) > 1:
             spans = _best_cover(block, spans, language, search, least)
+        spans = [_without_bullet(block.text, span, search, least) for span in spans]
         pieces = []
         for (start, end), tags in zip(spans, share_out(block.tags, spans), strict=True):
             piece = Piece((start, end), block.text[start:end], tags)
@@ -64,6 +67,16 @@ def cut(
             pieces.append(piece)
             before = piece.text
         yield pieces
+
+
+def _without_bullet(text: str, span: Span, search: Search | None, least: float) -> Span:
+    """A bullet stays in its place, unless the best match shows what a translator did with it."""
+    start, end = span
+    if not (bullet := _BULLET.match(text, start, end)):
+        return span
+    found = search(Query(text[start:end]), least, 1) if search and end - start <= LONGEST else []
+    is_known = any(_BULLET.match(own) for match in found for own in (match.source, match.target))
+    return span if is_known else (bullet.end(), end)
 
 
 def _sentences(block: Block, language: str) -> list[Span]:

@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 from fidelign.core.matches import Span
 from fidelign.core.spacing import UNSPACED
+from fidelign.memory.values import in_digits
 from fidelign.memory.variants import variant_kind
 from fidelign.memory.words import NUMBER, PLACEHOLDER, WORD, fold
 from fidelign.text.tokens import token_spans
@@ -187,7 +188,7 @@ def _tokens(text: str) -> list[_Token]:
 
 
 def _digits(text: str) -> str:
-    return re.sub(r"\D", "", text)
+    return re.sub(r"\D", "", in_digits(text))
 
 
 def _span(tokens: list[_Token], first: int, end: int) -> Span:

@@ -1,6 +1,7 @@
 """Carrying a query's numbers and placeholders into the translation of a match."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -31,7 +32,7 @@ def value_edits(
         # The order of equal placeholders is fixed, and that of equal numbers is not.
         if len(places) == len(news) and (kind == PLACEHOLDER or len(set(news)) == 1):
             for (start, end), new in zip(places, filter(None, news), strict=True):
-                spelt = new if kind == PLACEHOLDER else _respelt(old, target.text[start:end], new)
+                spelt = new if kind == PLACEHOLDER else _rewritten(old, target.text[start:end], new)
                 edits += [((start, end), spelt)] if spelt else []
     edits.sort()
     return [
@@ -51,18 +52,35 @@ def _places(old: str, kind: str, target: Reading) -> Iterator[Span]:
     if kind == PLACEHOLDER or old in parts:
         yield from ((starts[n], starts[n + 1]) for n in values if parts[n] == old)
         return
-    wanted = _SEPARATOR.split(old)[::2]
+    wanted = _SEPARATOR.split(in_digits(old))[::2]
     for first in values:
         last = first
         while last + 2 in values and _JOINING.fullmatch(parts[last + 1]):
             last += 2
-        digits = _SEPARATOR.split(target.text[starts[first] : starts[last + 1]])[::2]
+        digits = _SEPARATOR.split(in_digits(target.text[starts[first] : starts[last + 1]]))[::2]
         if sorted(digits) == sorted(wanted) or "".join(digits) == "".join(wanted):
             yield starts[first], starts[last + 1]
 
 
+def in_digits(text: str, like: str = "0") -> str:
+    """The text with its digits in the script of the first digit in ``like``.
+
+    >>> in_digits("๑๕.5"), in_digits("15", like="٣")
+    ('15.5', '١٥')
+    """
+    sample = next(filter(str.isdecimal, like), "0")
+    zero = ord(sample) - unicodedata.decimal(sample)
+    return re.sub(r"\d", lambda digit: chr(zero + int(digit[0])), text)
+
+
+def _rewritten(old: str, translated: str, new: str) -> str | None:
+    """A new number, written as the translator wrote the old one."""
+    spelt = _respelt(in_digits(old), in_digits(translated), in_digits(new))
+    return spelt and in_digits(spelt, like=translated)
+
+
 def _respelt(old: str, translated: str, new: str) -> str | None:
-    """A new number, written as the translator wrote the old one.
+    """A new number, with the separators and the order of the old one's translation.
 
     >>> _respelt("1,200.5", "1 200,5", "3,400,000.25"), _respelt("12/31/24", "31.12.24", "1/2/25")
     ('3 400 000,25', '2.1.25')
