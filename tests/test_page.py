@@ -161,6 +161,31 @@ def test_leaving_an_edit_with_the_mouse(page, files):
         expect(page.locator(".current")).to_be_in_viewport()
 
 
+def test_a_refused_edit_stays_with_its_sentence(page, files):
+    with server("review", *files, "--lines") as url:
+        page.goto(url)
+        row(page, "Jahr 1704").locator(".side1 .text").dblclick()
+        page.fill("#beads textarea", "Mine.")
+        fidelign.Desk(*files, lines=True).review().merge(1)
+        page.keyboard.press("Enter")
+        expect(page.locator("#status")).to_contain_text("another window")
+        expect(row(page, "Jahr 1704").locator("textarea")).to_have_value("Mine.")
+
+
+def test_a_far_jump_arrives_when_a_neighbour_is_slow(page, files):
+    with server("review", *files, "--lines") as url:
+        page.goto(url)
+        expect(page.locator(".current")).to_be_visible()
+        held = []
+        page.route(re.compile("/rows.*first=160"), lambda route: held.append(route))
+        page.keyboard.press("End")
+        expect(row(page, "Jahr 1899")).to_be_attached()
+        page.wait_for_timeout(200)
+        held[0].continue_()
+        expect(page.locator(".current")).to_contain_text("Jahr 1899")
+        expect(page.locator(".current")).to_be_in_viewport()
+
+
 def test_a_project(page, example, tmp_path):
     fidelign.build(example / "de", example / "en", output=tmp_path / "p", threads=1)
     source, target = (tmp_path / "p/corpus.tsv").read_text("utf-8").splitlines()[3].split("\t")

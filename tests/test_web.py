@@ -1,6 +1,7 @@
 """The server's API and its guards, in this process."""
 
 import io
+import shutil
 import zipfile
 
 import pytest
@@ -126,7 +127,8 @@ def test_the_users_terms_come_first(client, project):
 
 
 def test_an_action_on_an_old_revision_is_refused(client):
-    action = {"pair": "de/winter.txt", "revision": 0, "action": "confirm", "bead": 2}
+    seen = client.get("/api/review", params={"pair": "de/winter.txt"}).json()["revision"]
+    action = {"pair": "de/winter.txt", "revision": seen, "action": "confirm", "bead": 2}
     state = client.post("/api/review/actions", json=action).json()
     assert (state["first"], state["removed"], [bead[3:] for bead in state["beads"]]) == (
         2,
@@ -158,3 +160,22 @@ def test_dropped_files_are_aligned_the_projects_way_round(client, example, proje
     assert {path.stem for path in (project / name).iterdir()} == {"source", "target", "alignment"}
     answer = client.post("/api/align", files=files | {"target": ("broken.docx", b"no zip")})
     assert (answer.status_code, answer.json()["error"].split()[0]) == (400, "broken.docx")
+
+
+def test_a_build_beside_the_server_is_noticed(example, tmp_path):
+    sides = [shutil.copytree(example / side, tmp_path / side) for side in ("de", "en")]
+    fidelign.build(*sides, output=tmp_path / "p", engine="none", threads=1)
+    client, query = client_for(tmp_path / "p"), {"pair": "de/mill.txt"}
+    before = client.get("/api/review", params=query).json()
+    for side, text in zip(sides, ("Ganz neu seit 2031.", "Brand new since 2031."), strict=True):
+        (side / "mill.txt").write_text(
+            f"{text}\n\n" + (side / "mill.txt").read_text("utf-8"), "utf-8"
+        )
+    fidelign.build(*sides, output=tmp_path / "p", engine="none", threads=1)
+    action = query | {"revision": before["revision"], "action": "unlink", "bead": 2}
+    assert client.post("/api/review/actions", json=action).status_code == 409
+    assert len(client.get("/api/review", params=query).json()["beads"]) == len(before["beads"]) + 1
+
+    assert not fidelign.Desk(tmp_path / "p").is_changed
+    fidelign.Desk(tmp_path / "p").review("de/mill.txt").unlink(2)
+    assert fidelign.Desk(tmp_path / "p").is_changed

@@ -114,6 +114,11 @@ def remove_leftovers(path: Path) -> None:
         leftover.unlink(missing_ok=True)
 
 
+def modified(path: Path) -> int:
+    """When a file was last written, in nanoseconds. 0 if it is missing or empty."""
+    return path.stat().st_mtime_ns if path.exists() and path.stat().st_size else 0
+
+
 def _identity(path: Path) -> tuple[int, int] | None:
     """The same for every name of one regular file."""
     with suppress(OSError):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from fidelign.core.alignment import Alignment
 from fidelign.core.corpus import Corpus, Languages
 from fidelign.core.errors import InputError, OptionError
-from fidelign.core.files import Outputs, PathLike, check_writable
+from fidelign.core.files import Outputs, PathLike, check_writable, modified
 from fidelign.core.pairs import DocumentPair, Leftover
 from fidelign.formats.alignments import AlignmentFile
 from fidelign.formats.bilingual.table import choose_format
@@ -71,6 +71,7 @@ class Desk:
         self._reviews: dict[str, Review] = {}
         self._statuses: dict[tuple[str, str], tuple[int, PairStatus]] = {}
         self._alone: Alignment | None = None
+        self._aligned = 0, 0  # when the alignments that the reviews start from were written
         if self.project:
             if lines or langs or decisions:
                 raise OptionError(
@@ -78,6 +79,8 @@ class Desk:
                 )
             self.languages, self._inputs = self.project.languages, [self.project.memory]
             self._decisions = DecisionFile(self.project.decisions)
+            # An earlier server may have been killed before it could update.
+            self.is_changed = modified(self.project.decisions) > modified(self.project.corpus)
         elif target:
             self._inputs = [Path(source), Path(target)]
             if any(map(is_collection, self._inputs)):
@@ -94,6 +97,7 @@ class Desk:
 
     def review(self, name: str = "") -> Review:
         """A pair's, as it now stands. Two files are the pair with no name."""
+        self._notice_build()
         review = self._reviews.pop(name, None) or Review(
             self._original(name), self._decisions, name
         )
@@ -105,6 +109,7 @@ class Desk:
 
     def pairs(self) -> list[PairStatus]:
         """Worst first, and then those that were rejected."""
+        self._notice_build()
         statuses = []
         for name, pair, stands in self._listed():
             revision, known = self._decisions.revision(name), self._statuses.get(pair[:2])
@@ -240,6 +245,16 @@ class Desk:
         updated = self._decisions.path.exists() and apply_corrections(self._project())
         self.is_changed = False
         return updated
+
+    def _notice_build(self) -> None:
+        """Drop what was read from alignments that have since been written anew."""
+        if not self.project:
+            return
+        aligned = modified(self.project.alignments), modified(self.project.added)
+        if aligned != self._aligned:
+            self._aligned = aligned
+            self._reviews.clear()
+            self._statuses.clear()
 
     def _project(self) -> Project:
         if not self.project:

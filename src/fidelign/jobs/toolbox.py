@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import NamedTuple
 
+from fidelign.core.files import modified
 from fidelign.core.translation import Translation
 from fidelign.formats.dictionary import read_dictionary
 from fidelign.formats.model import DESCRIPTION
@@ -38,7 +39,7 @@ class Toolbox:
     def terms(self, text: str, most: int) -> list[Entry]:
         """Those that hold the text on either side: the user's own, and then whole words first."""
         project, wanted = self.project, text.strip().casefold()
-        stamp = _stamp(project.terms), _stamp(project.glossary)
+        stamp = modified(project.terms), modified(project.glossary)
         if not self._entries or self._entries[0] != stamp:
             own = read_dictionary(project.terms, project.languages) if stamp[0] else []
             rows = (line.split("\t") for line in read_lines(project.glossary)) if stamp[1] else ()
@@ -72,12 +73,7 @@ class Toolbox:
 
     def _translator(self) -> Translator:
         project = read_project(self.project.folder)
-        stamp = _stamp(project.terms), project.model and _stamp(project.model / DESCRIPTION)
+        stamp = modified(project.terms), project.model and modified(project.model / DESCRIPTION)
         if not self._loaded or self._loaded[0] != stamp:
             self._loaded = stamp, Translator(project.folder)
         return self._loaded[1]
-
-
-def _stamp(path: Path) -> int | None:
-    """None for a file that is missing or empty."""
-    return path.stat().st_mtime_ns if path.exists() and path.stat().st_size else None

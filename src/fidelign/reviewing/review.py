@@ -1,8 +1,10 @@
 """One pair of documents under review: its beads as they now stand, and the ways to change them."""
 
+import zlib
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from fidelign.core.alignment import Alignment, Bead
 from fidelign.core.decisions import Anchor, Decision, Edit
@@ -204,11 +206,24 @@ class Review:
         self._file.retrace(self._pair, self.revision, redo=True)
         self.refresh()
 
-    def expect(self, revision: int) -> None:
-        """Raise unless this is the present revision."""
+    @property
+    def version(self) -> int:
+        """Changes with each decision, and with the documents. JavaScript can hold it exactly."""
+        return (self.revision << 24) + self._checksum % (1 << 24)
+
+    def expect(self, version: int) -> None:
+        """Raise unless this is the present version."""
         self.refresh()
-        if revision != self.revision:
+        if version != self.version:
             raise ConflictError("this alignment has been changed elsewhere")
+
+    @cached_property
+    def _checksum(self) -> int:
+        original = self._original
+        beads = [bead[:2] for bead in original.beads]
+        return zlib.crc32(
+            repr((original.source.segments, original.target.segments, beads)).encode()
+        )
 
     def _act(self, added: Sequence[Decision], removed: list[int]) -> None:
         if added or removed:

@@ -142,7 +142,7 @@ def _state(review: Review, before: Sequence[Bead]) -> dict[str, Any]:
     first = _common(before, now)
     last = _common(before[first:][::-1], now[first:][::-1])
     return {
-        "revision": review.revision,
+        "revision": review.version,
         "source": alignment.source.name,
         "target": alignment.target.name,
         "doubtful": round(100 * DOUBTFUL),

@@ -29,7 +29,7 @@ function inTurn(work) {
   queue = queue.then(work).catch(async (error) => {
     if (error.status !== 409) throw error;
     await catchUp();
-    throw new Error("This alignment was changed in another window. It is now as shown, so try again.");
+    throw new Error("This alignment was changed in another window, or by a build. It is now as shown, so try again.");
   }).catch(complain);
   return queue;
 }
@@ -79,7 +79,7 @@ function showStale(stale) {
   const item = ([decision, one, other, isEdit]) =>
     make(
       "li", {},
-      make("span", {}, make("bdi", {}, one || "∅"), isEdit ? " was changed to " : " ↔ ", make("bdi", {}, other || "∅")),
+      make("span", {}, make("b", {}, isEdit ? "Your edit: " : "Your bead: "), make("bdi", {}, one || "∅"), isEdit ? " → " : " ↔ ", make("bdi", {}, other || "∅")),
       make("button", { onclick: () => inTurn(() => act("forget", { decision })) }, "Forget"),
     );
   $("#stale ul").replaceChildren(...stale.map(item));
@@ -178,9 +178,7 @@ function edit() {
     const fields = { side: edited.side, segment: element.number, text: typed };
     await inTurn(() => act("edit", fields).then(() => (area.saved = true)));
     if (area.saved) return document.activeElement === document.body && box.focus();
-    Object.assign(cursor, edited);
-    showCursor();
-    if (!area.isConnected) edit() && ($("textarea", box).value = typed);
+    if (!area.isConnected) reopen(element.original, edited, typed);
   };
   area.onblur = () => document.hasFocus() && save();
   area.onkeydown = (event) => {
@@ -191,6 +189,18 @@ function edit() {
   text.replaceWith(area);
   area.focus();
   return true;
+}
+
+// The rows have changed under an edit, so its sentence is looked for by its text.
+function reopen(original, { bead, side }, typed) {
+  const beadOf = (element) => element.closest(".row").index;
+  const [element] = [...box.querySelectorAll(`.side${side} .sentence`)]
+    .filter((each) => each.original === original)
+    .sort((a, b) => Math.abs(beadOf(a) - bead) - Math.abs(beadOf(b) - bead));
+  if (!element) return say(`That sentence was changed elsewhere, so this was not saved: ${typed}`, "fault");
+  Object.assign(cursor, { bead: beadOf(element), side, place: [...element.parentNode.children].indexOf(element) });
+  showCursor();
+  if (edit()) $("textarea", element).value = typed;
 }
 
 const COMMANDS = {

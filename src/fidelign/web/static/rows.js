@@ -8,7 +8,7 @@ const GUESS = 64; // pixels of a row that has not been seen
 export class Rows {
   // load(first, count) gives a promise of elements. seen(first, last) is told what is in view.
   constructor(box, load, seen, fail) {
-    Object.assign(this, { box, load, seen, fail, count: 0, era: 0 });
+    Object.assign(this, { box, load, seen, fail, count: 0, era: 0, awaited: [] });
     this.watcher = new IntersectionObserver(
       (entries) => entries.forEach((each) => (each.isIntersecting ? this.fill(each.target).catch(fail) : this.empty(each.target))),
       { root: box, rootMargin: "1600px 0px" },
@@ -49,7 +49,8 @@ export class Rows {
     const chunk = this.box.children[Math.floor(index / CHUNK)];
     if (!chunk) return;
     const neighbours = [chunk.previousSibling, chunk, chunk.nextSibling].filter(Boolean);
-    await Promise.all(neighbours.map((each) => this.fill(each)));
+    this.awaited = neighbours; // or the first to arrive is emptied, as it is still far from the screen
+    await Promise.all(neighbours.map((each) => this.fill(each))).finally(() => (this.awaited = []));
     this.row(index)?.scrollIntoView({ block });
     this.tell();
   }
@@ -86,7 +87,7 @@ export class Rows {
   }
 
   empty(chunk) {
-    if (!chunk.firstChild || chunk.querySelector("textarea, .current")) return;
+    if (!chunk.firstChild || this.awaited.includes(chunk) || chunk.querySelector("textarea, .current")) return;
     chunk.style.height = `${chunk.getBoundingClientRect().height}px`;
     chunk.replaceChildren();
     chunk.era = undefined;
