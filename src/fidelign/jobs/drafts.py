@@ -35,7 +35,7 @@ class Pretranslation:
 
     def __str__(self) -> str:
         return (
-            f"{self.exact:,} segments exact, {self.to_review:,} to review, "
+            f"segments: {self.exact:,} exact, {self.to_review:,} to review, "
             f"{self.no_match:,} with no match" + (f"; wrote {self.file}" if self.file else "")
         )
 
