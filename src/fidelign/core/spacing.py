@@ -41,3 +41,16 @@ def join_words(pieces: Iterable[str]) -> str:
     for piece in pieces:
         text = text + piece if _TIGHT.match(text + piece, len(text)) else join([text, piece])
     return text
+
+
+def spans_of(text: str, pieces: Iterable[str]) -> list[tuple[int, int]]:
+    """Where each piece starts and ends in the text that they were cut from.
+
+    >>> spans_of("No.  No.", ["No.", "No."])
+    [(0, 3), (5, 8)]
+    """
+    spans, end = [], 0
+    for piece in pieces:
+        start = text.index(piece, end)
+        spans.append((start, end := start + len(piece)))
+    return spans

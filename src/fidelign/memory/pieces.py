@@ -12,6 +12,7 @@ from fidelign.core.content import Block
 from fidelign.core.drafts import Slot
 from fidelign.core.markup import Tags, share_out
 from fidelign.core.matches import Match, Span
+from fidelign.core.spacing import spans_of
 from fidelign.memory.search import LONGEST, Query
 from fidelign.text.splitting import split_sentences
 
@@ -80,12 +81,8 @@ def _without_bullet(text: str, span: Span, search: Search | None, least: float) 
 
 
 def _sentences(block: Block, language: str) -> list[Span]:
-    spans, end = [], 0
     whole = block.kind == "heading" and block.text.strip()
-    for sentence in [whole] if whole else split_sentences(block.text, language):
-        start = block.text.index(sentence, end)
-        spans.append((start, end := start + len(sentence)))
-    return spans
+    return spans_of(block.text, [whole] if whole else split_sentences(block.text, language))
 
 
 def _best_cover(

@@ -8,6 +8,7 @@ from itertools import pairwise
 from fidelign.core.content import Block
 from fidelign.core.document import Document
 from fidelign.core.markup import Tags, join_tagged, share_out
+from fidelign.core.spacing import spans_of
 from fidelign.text.splitting import split_sentences
 
 _FINISHED = re.compile(r"(?<!\.\.)[.!?。！？؟।♪\])][\"'”’»」]?$")
@@ -32,11 +33,11 @@ def split_document(name: str, blocks: Sequence[Block], language: str) -> Documen
         first = passage[0]
         text, _, _, own, _ = as_one(passage)
         sentences = [text] if first.kind in ("heading", "code") else split_sentences(text, language)
-        spans = _spans(text, sentences) if own or first.times else []
+        spans = spans_of(text, sentences) if own or first.times else []
         if own:
             tags |= {n: each for n, each in enumerate(share_out(own, spans), len(segments)) if each}
         if first.times:
-            cues = _spans(text, [each.text for each in passage])
+            cues = spans_of(text, [each.text for each in passage])
             starts = [start for start, _ in cues]
             for start, end in spans:
                 a, b = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
@@ -84,14 +85,6 @@ def _runs_on(previous: Block, block: Block) -> bool:
     return start.islower() or (
         previous.text[-1].islower() and block.times[0] - previous.times[1] < 1
     )
-
-
-def _spans(text: str, pieces: Sequence[str]) -> list[tuple[int, int]]:
-    spans, end = [], 0
-    for piece in pieces:
-        start = text.index(piece, end)
-        spans.append((start, end := start + len(piece)))
-    return spans
 
 
 def _time(cue: Block, at: int) -> float:

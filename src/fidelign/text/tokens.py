@@ -2,6 +2,7 @@
 
 import re
 
+from fidelign.core.spacing import spans_of
 from fidelign.text.words import word_spans
 
 # Anything else is part of a word. Python's \w would cut Indic words at each vowel sign.
@@ -38,11 +39,7 @@ def tokenise(text: str) -> list[str]:
 
 def token_spans(text: str) -> list[tuple[int, int]]:
     """The first character and the end of each token."""
-    spans, end = [], 0
-    for token in tokenise(text):
-        start = text.index(token, end)
-        spans.append((start, end := start + len(token)))
-    return spans
+    return spans_of(text, tokenise(text))
 
 
 def has_spaces(token: str) -> bool:
