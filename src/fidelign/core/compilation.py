@@ -1,10 +1,22 @@
-"""Telling the user about Numba's one-time compilation."""
+"""How Numba compiles a kernel, once, and telling the user that it does."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from typing import Any, TypeVar, cast
 
+from numba import njit
 from numba.core import event
 
 from fidelign.core.progress import log
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(**options: Any) -> Callable[[_Function], _Function]:
+    """Numba's decorator, for a function that is cached and releases the GIL."""
+    # No kernel is called from C, and a wrapper for that would lengthen the compilation.
+    options |= {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
+    return cast(Callable[[_Function], _Function], njit(**options))
 
 
 class _Announcer(event.Listener):

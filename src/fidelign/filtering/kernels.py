@@ -1,9 +1,9 @@
 """The filter's compiled loops."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.linking.arrays import Pieces, Soft
 from fidelign.lexical.ragged import Ids, Places, Ragged, Scores
 
@@ -11,7 +11,7 @@ F = np.float32
 MEAN, MOST, LIKENESS, MET, LINKED, ORDERLY = range(6)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def sum_up(evidence: Scores, pieces: Pieces, soft: Soft, source: Scores, target: Scores) -> None:
     """Fill in a column for each token of each side.
 
@@ -47,7 +47,7 @@ def sum_up(evidence: Scores, pieces: Pieces, soft: Soft, source: Scores, target:
                 before = column
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def score_words(
     text: NDArray[np.uint8], starts: Places, moves: Ids, rows: Ids, features: Ids, table: Scores
 ) -> Scores:
@@ -64,7 +64,7 @@ def score_words(
     return scores
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def weigh_languages(
     sentences: Ragged, weights: Scores, scores: Scores, own: NDArray[np.bool_]
 ) -> Scores:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.ragged import Ids, Places
 
 # What a token is. A cue, such as an article, may be inside a term only after a joiner.
@@ -21,7 +21,7 @@ class Linked(NamedTuple):
     lasts: Ids  # -1 if there is none
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def consistent_spans(source: Linked, target: Linked, starts: Places) -> Ids:
     """Rows of a source span's start and length, and the same for its target span.
 
@@ -49,12 +49,12 @@ def consistent_spans(source: Linked, target: Linked, starts: Places) -> Ids:
     return found[:size]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _joins(kinds: NDArray[np.uint8], at: int) -> bool:
     return bool(kinds[at] == JOINER or (kinds[at] == CUE and kinds[at - 1] == JOINER))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _is_within(text: Linked, first: int, last: int, start: int, end: int) -> bool:
     """Whether each token from first to last joins others, or is linked only from start to end."""
     for at in range(first, last + 1):

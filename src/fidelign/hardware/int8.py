@@ -3,10 +3,11 @@
 import platform
 from typing import Any
 
-import numba
 import numpy as np
 import torch
 from numpy.typing import NDArray
+
+from fidelign.core.compilation import kernel
 
 
 def is_available() -> bool:
@@ -37,7 +38,7 @@ class Int8Linear:
         return torch.from_numpy(products.reshape(*inputs.shape[:-1], -1))
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _quantised(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     integers, scales = np.empty(rows.shape, np.uint8), np.empty(len(rows), np.float32)
     bits, largest = rows.view(np.int32), scales.view(np.int32)
@@ -53,7 +54,7 @@ def _quantised(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     return integers, scales
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _rescale(products: NDArray[Any], scales: NDArray[Any], bias: NDArray[Any]) -> None:
     for n, scale in enumerate(scales):
         for at in range(len(bias)):

@@ -1,9 +1,9 @@
 """Compiled loops over characters and stems."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.ragged import Ids, Places, Ragged, Scores
 
 # What a character is to the stemmer.
@@ -18,7 +18,7 @@ MOST_STEMS = 300  # of one sentence. This bounds the work on a line that holds a
 _MIX = 0x2545F4914F6CDD1D  # a large odd multiplier, for hashing
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def stem_keys(roles: Ids, codes: Ids, starts: Places) -> tuple[Places, Ids, Ids]:
     """Every stem's hash, with its kind in the two low bits, and its first and last character."""
     keys = np.empty(len(roles), np.int64)
@@ -63,7 +63,7 @@ def stem_keys(roles: Ids, codes: Ids, starts: Places) -> tuple[Places, Ids, Ids]
     return keys[:used].copy(), firsts[:used], lasts[:used]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def number_stems(keys: Places, starts: Places) -> tuple[Ids, NDArray[np.bool_], Places]:
     """Turn keys into ids from 0. Also says which are new to their sentence, and each id's key."""
     size = 2 * len(keys) + 1
@@ -89,7 +89,7 @@ def number_stems(keys: Places, starts: Places) -> tuple[Ids, NDArray[np.bool_], 
     return ids, new, key_of[:distinct].copy()
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def invert(bags: Ragged, spans: Places, stems: int) -> Ragged:
     """For each stem, in order, the spans that hold it. A span is a first and an end sentence."""
     values, starts = bags
@@ -113,7 +113,7 @@ def invert(bags: Ragged, spans: Places, stems: int) -> Ragged:
     return Ragged(rows, found)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def associate(
     source_beads: Ragged,
     target: Ragged,
@@ -163,7 +163,7 @@ def associate(
                 partners[stem, rank], strengths[stem, rank] = other, strength
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def link(
     source: Ragged,
     target: Ragged,

@@ -1,8 +1,8 @@
 """IBM Model 1 (Brown et al. 1993): how likely each token is to translate each other, by EM."""
 
-import numba
 import numpy as np
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.ragged import Ids, Places, Ragged, Scores, offsets
 
 _ROUNDS = 5
@@ -27,7 +27,7 @@ def count_links(written: Ragged, given: Ragged, size: int) -> tuple[Ids, Ids, Sc
     return np.repeat(np.arange(size, dtype=np.int32), np.diff(starts)), partners, counts
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel()
 def _expect(
     occurrences: Places, holders: Places, tokens: Ids, sentences: Places,
     starts: Places, partners: Ids, chances: Scores,

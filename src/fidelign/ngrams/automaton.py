@@ -14,11 +14,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.ngrams.grams import START, UNKNOWN, Grams, Ids, Places, Scores
 
 Table = NDArray[Any]
@@ -106,18 +107,18 @@ def _emit_prefetch(_: Any, table: Any, index: Any) -> Any:
 _prefetch: Any = intrinsic(_emit_prefetch)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _key(state: int, word: int) -> int:
     return state << 32 | word
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _home(key: int, size: int) -> int:
     key *= _MIX
     return (((key ^ key >> 32) * _MIX >> 33 & 0x7FFFFFFF) * (size // _BUCKET) >> 31) * _BUCKET
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _place(arcs: Table, key: int) -> int:
     """Where an arc is, or else the empty place where it belongs."""
     place = _home(key, len(arcs))
@@ -126,7 +127,7 @@ def _place(arcs: Table, key: int) -> int:
     return place
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def put(arcs: Table, states: Ids, words: Ids, scores: Scores, following: Ids) -> None:
     """Enter arcs."""
     for n in range(len(words)):
@@ -137,7 +138,7 @@ def put(arcs: Table, states: Ids, words: Ids, scores: Scores, following: Ids) ->
         arc.key, arc.score, arc.next = key, scores[n], following[n]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def follow(arcs: Table, states: Ids, words: Ids) -> Ids:
     """Where each arc leads, or 0 if the table lacks it."""
     found = np.empty(len(words), np.int32)
@@ -148,7 +149,7 @@ def follow(arcs: Table, states: Ids, words: Ids) -> Ids:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _extend(
     arcs: Table,
     backoffs: Table,

@@ -8,9 +8,9 @@ n-grams come sorted, those of one context together, and each knows its suffix.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.ngrams.grams import END, IMPOSSIBLE, START, Grams, Ids, Places, Scores
 
 _FALLBACK = 0.0, 0.5, 1.0, 1.5  # the discounts of lmplz --discount_fallback
@@ -85,7 +85,7 @@ def _discounts(counts: Ids) -> tuple[float, ...]:
     return (0.0, *found) if min(found) > 0 else _FALLBACK
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sort_by_word(ids: Ids, size: int) -> tuple[Ids, Places]:
     """The text's places, and where each word's begin."""
     places, buckets = np.empty(len(ids), np.int32), np.zeros(size + 1, np.int64)
@@ -99,7 +99,7 @@ def _sort_by_word(ids: Ids, size: int) -> tuple[Ids, Places]:
     return places, buckets
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _prepend(
     ids: Ids, places: Ids, counts: Ids, buckets: Places
 ) -> tuple[Ids, Ids, Places, Ids, int]:
@@ -135,7 +135,7 @@ def _prepend(
     return moved[:at], suffixes, ends, adjusted, total
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _group(suffixes: Ids, buckets: Places, ends: Places, lower: _Level, level: _Level) -> None:
     """Fill in the longer n-grams. Their contexts are the shorter ones that go on, in turn."""
     gram = -1
@@ -162,7 +162,7 @@ def _group(suffixes: Ids, buckets: Places, ends: Places, lower: _Level, level: _
             gram += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _interpolate(
     contexts: Ids, suffixes: Ids, counts: Ids, discounts: tuple[float, ...], lower: Scores
 ) -> tuple[Scores, Scores]:

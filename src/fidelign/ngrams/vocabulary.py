@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.ngrams.grams import END, START, UNKNOWN, Bytes, Ids, Places
 
 _SLOT = np.dtype([("key", np.int64), ("word", np.int32), ("length", np.int32)])
@@ -57,7 +57,7 @@ class Vocabulary:
         self.words(known, learn=True)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _number(
     data: Bytes,
     lines: bool,

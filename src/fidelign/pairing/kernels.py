@@ -1,12 +1,12 @@
 """Compiled loops that find a document's nearest neighbours in an inverted index."""
 
 import numpy as np
-from numba import njit
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.ragged import Ids, Ragged, Scores
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def nearest(
     queries: tuple[Ragged, Scores],
     documents: tuple[Ragged, Scores],

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.ragged import Ids, Places
 
 # How the source of a phrase lies to that of the phrase before it in the translation.
@@ -41,7 +41,7 @@ def reach(links: NDArray[np.int32], size: int) -> Ids:
     return np.column_stack([first, last])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _linked(reaches: Ids, at: int, stop: int, step: int) -> int:
     """The nearest token from here on that has a link, or else the stop."""
     while at != stop and reaches[at, 1] < 0:
@@ -49,7 +49,7 @@ def _linked(reaches: Ids, at: int, stop: int, step: int) -> int:
     return at
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _extract(
     source: Ids, target: Ids, source_starts: Places, target_starts: Places, longest: int,
     slack: int, found: NDArray[Any],

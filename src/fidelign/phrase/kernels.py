@@ -7,9 +7,9 @@ language model, and ``settle`` recombines them and keeps the best.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.ragged import Ids, Places
 from fidelign.phrase.extraction import BACKWARD, FORWARD, MONOTONE, SWAP
 
@@ -51,7 +51,7 @@ class Stacks(NamedTuple):
     futures: Floats  # [w, n]: the best that n words from word w may score
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def estimate_futures(problem: Problem, futures: Floats) -> None:
     """Each stretch's best score, with no regard to order or context."""
     for sentence in range(len(problem.starts) - 1):
@@ -68,7 +68,7 @@ def estimate_futures(problem: Problem, futures: Floats) -> None:
                 futures[word, size] = best
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sift(keys: Floats, items: Places, size: int, key: float, item: int) -> None:
     """Put an item in place of a heap's least."""
     at = 0
@@ -81,7 +81,7 @@ def _sift(keys: Floats, items: Places, size: int, key: float, item: int) -> None
     keys[at], items[at] = key, item
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _push(keys: Floats, items: Places, size: int, key: float, item: int) -> None:
     """Add an item to a heap of this size."""
     at = size
@@ -93,7 +93,7 @@ def _push(keys: Floats, items: Places, size: int, key: float, item: int) -> None
     keys[at], items[at] = key, item
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _gap(covered: int) -> int:
     """The first word that is not covered."""
     word = 0
@@ -102,7 +102,7 @@ def _gap(covered: int) -> int:
     return word
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def propose(
     problem: Problem, stacks: Stacks, step: int, most: int, margin: float, found: Nodes,
     bounds: Places,
@@ -184,7 +184,7 @@ def propose(
         bounds[sentence + 1] = base + count
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def settle(
     starts: Places, stacks: Stacks, step: int, found: Nodes, bounds: Places, used: int
 ) -> int:
@@ -232,7 +232,7 @@ def settle(
     return used
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def best_paths(
     nodes: Nodes, finals: Ids, words: Ids, places: Places, most: int, tries: int, steps: Ids,
     starts: Places, counts: Places,

@@ -10,8 +10,8 @@ from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from fidelign.core.compilation import kernel
 from fidelign.core.engines import Request
 from fidelign.core.progress import log
 from fidelign.lexical.ragged import Ids, Places, Ragged, Scores, expand, offsets
@@ -116,7 +116,7 @@ def count_matches(found: Ragged, owners: Places, wanted: Ragged) -> Scores:
     return counts
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _count(
     found: Ids, starts: Places, owners: Places, wanted: Ids, bounds: Places, taken: Places,
     counts: Scores,

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.ragged import Places, Scores
 from fidelign.sentences.band import Band
 
@@ -13,7 +13,7 @@ _NEVER = -1e30
 _NEGLIGIBLE = 16.0  # nats below the best term at which a term is left out of a sum
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _find_origins(band: Band, shapes: Places, row: int, origins: Places) -> None:
     """For each shape, the columns of this row where a bead can end: the first and the end.
 
@@ -27,19 +27,19 @@ def _find_origins(band: Band, shapes: Places, row: int, origins: Places) -> None
         origins[shape, 2] = starts[above] - low[above] - across
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _origin(first: int, end: int, offset: int, column: int) -> int:
     """Where a bead that ends in this column starts, or -1 if that is outside the band."""
     return offset + column if first <= column < end else -1
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _log_add(first: float, second: float) -> float:
     high, low = max(first, second), min(first, second)
     return high if low < high - _NEGLIGIBLE else high + math.log(1 + math.exp(low - high))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def best_path(band: Band, shapes: Places, table: Scores, toll: float) -> tuple[Places, Scores]:
     """Viterbi search. Returns the beads, and the table's value for each."""
     top, low, high, starts = band
@@ -68,7 +68,7 @@ def best_path(band: Band, shapes: Places, table: Scores, toll: float) -> tuple[P
     return beads[at:], values[at:]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def forward_backward(
     band: Band, shapes: Places, table: Scores, opening: float, skipping: float
 ) -> tuple[float, float, NDArray[np.float64], NDArray[np.float64]]:
@@ -136,7 +136,7 @@ def forward_backward(
     return forward[-1], openings, skipped_rows, skipped_columns
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def pool_leftovers(
     band: Band, posteriors: Scores, by_row: NDArray[np.float64], by_column: NDArray[np.float64]
 ) -> None:
@@ -153,7 +153,7 @@ def pool_leftovers(
                     by_column[column] += posteriors[cell, 1]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def heaviest_chain(columns: Places, weights: Scores, width: int) -> NDArray[np.bool_]:
     """Of candidates in row order, the heaviest set whose columns, all below ``width``, rise."""
     totals = np.zeros(len(columns) + 1)  # by candidate, from 1

@@ -1,9 +1,9 @@
 """The loops of the classic methods. Places count tokens from the start of a whole text."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.ragged import Ids, Places, Ragged
 
 Floats = NDArray[np.float64]
@@ -12,7 +12,7 @@ _LEAP = 3  # occurrences that one step of a warping path may advance
 _MISS = 0.5  # nats for each occurrence that a step passes over
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def without_repeats(text: Ragged, used: NDArray[np.bool_], size: int) -> Ids:
     """The words, with -1 for any that its sentence has had, and in sentences that are not used."""
     words, seen = np.full(len(text.values), -1, np.int32), np.full(size, -1)
@@ -23,7 +23,7 @@ def without_repeats(text: Ragged, used: NDArray[np.bool_], size: int) -> Ids:
     return words
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def count_partners(
     places: Ragged, firsts: Places, ends: Places, words: Ids, counts: Places, least: float
 ) -> tuple[Ids, Ids, Ids]:
@@ -50,7 +50,7 @@ def count_partners(
     return found[:size, 0].copy(), found[:size, 1].copy(), found[:size, 2].copy()
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def compete(source: Ragged, target: Ragged, rows: Ragged, scores: Floats) -> Places:
     """The target place of each source place, or -1. Among equals, the nearer pair wins."""
     partners, taken = np.full(len(source.values), -1), np.zeros(len(target.values), np.bool_)
@@ -73,7 +73,7 @@ def compete(source: Ragged, target: Ragged, rows: Ragged, scores: Floats) -> Pla
     return partners
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def weigh_offsets(
     places: Ragged,
     windows: tuple[Places, Places, Places],
@@ -110,7 +110,7 @@ def weigh_offsets(
     return pair_counts, offset_counts, best
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def warp(
     own: Floats, other: Floats, length: float, reach: float, slack: float
 ) -> tuple[float, Places]:
@@ -153,7 +153,7 @@ def warp(
     return top, matches[np.array(path[::-1], np.int64)]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def warp_pairs(
     places: tuple[Ragged, Ragged],
     positions: tuple[Floats, Floats],

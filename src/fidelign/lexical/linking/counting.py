@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numba import njit
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.linking.arrays import Pieces, Soft
 from fidelign.lexical.ragged import Ids, Places, Ragged, Scores, offsets
 
@@ -41,7 +41,7 @@ def _sums(
     return Ragged(partners[: starts[-1]].copy(), starts), sums[: starts[-1]].copy()
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _words(pieces: Pieces, soft: Soft) -> tuple[Ids, Ids]:
     source, target = np.empty(len(soft.rows), np.int32), np.empty(len(soft.rows), np.int32)
     for piece, span in enumerate(pieces.spans):
@@ -51,7 +51,7 @@ def _words(pieces: Pieces, soft: Soft) -> tuple[Ids, Ids]:
     return source, target
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _deal(
     rows: Ids, columns: Ids, values: Scores, ends: Places, partners: Ids, sums: Scores
 ) -> None:
@@ -60,7 +60,7 @@ def _deal(
         ends[row] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _merge(starts: Places, partners: Ids, counts: Scores, size: int) -> Places:
     """Add up each row's equal partners, in place. Returns the rows' new starts."""
     sums, seen = np.zeros(size, np.float32), np.empty(size, np.int32)

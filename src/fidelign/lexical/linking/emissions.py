@@ -8,9 +8,9 @@ whatever it once collected.
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import intrinsic
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.linking.arrays import Pieces, Settings, Soft, Table
 from fidelign.lexical.linking.traits import LEVELS, Traits
 from fidelign.lexical.ragged import Ids, Places, Scores
@@ -25,7 +25,7 @@ def _count_bits(_: Any, value: Any) -> Any:
 _bits: Any = intrinsic(_count_bits)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _find(keys: Ids, first: np.uint64, mask: np.uint64, key: int) -> np.uint64:
     """The slot that has the key, or else the empty one where it belongs."""
     slot = (U(key) * U(0x9E3779B97F4A7C15) >> U(40)) & mask
@@ -34,7 +34,7 @@ def _find(keys: Ids, first: np.uint64, mask: np.uint64, key: int) -> np.uint64:
     return first + slot
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def hash_rows(starts: Places, partners: Ids, counts: Scores, room: Places) -> tuple[Ids, Scores]:
     """Spread each row over its ``room``, whose size is a power of two."""
     keys, values = np.full(room[-1], -1, np.int32), np.zeros(room[-1], np.float32)
@@ -45,7 +45,7 @@ def hash_rows(starts: Places, partners: Ids, counts: Scores, room: Places) -> tu
     return keys, values
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def emit(
     source: Traits, target: Traits, table: Table, pieces: Pieces, own: Soft, settings: Settings
 ) -> Scores:
@@ -95,7 +95,7 @@ def emit(
     return found
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _group(table: Ids, words: Ids, level: int, groups: Ids, firsts: Ids) -> None:
     """Each word's group, and the first place in the sentence with that group."""
     for place, word in enumerate(words):
@@ -105,7 +105,7 @@ def _group(table: Ids, words: Ids, level: int, groups: Ids, firsts: Ids) -> None
         firsts[place] = first
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True, inline="always")
+@kernel(error_model="numpy", fastmath=True, inline="always")
 def _spell(
     source: Traits, target: Traits, words: Ids, others: Ids, settings: Settings,
     onward: Scores, back: Scores, likeness: Scores, spare: Scores,

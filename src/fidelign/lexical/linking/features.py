@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.linking.arrays import Pieces
 from fidelign.lexical.ragged import Places, Scores
 
@@ -26,7 +26,7 @@ _AROUND = (
 _LEAST, _BESIDE, _FREE = 0.02, 0.3, 0.6  # a candidate has the first, or a free word by the second
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def describe(
     onward: Scores, back: Scores, evidence: Scores, pieces: Pieces, source: Scores, target: Scores
 ) -> tuple[Places, Scores]:

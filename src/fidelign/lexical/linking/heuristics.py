@@ -1,16 +1,16 @@
 """Each direction's own links, and the usual way to combine them (Koehn, Och and Marcu 2003)."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.linking.arrays import Pieces
 from fidelign.lexical.ragged import Scores
 
 Chosen = NDArray[np.bool_]  # for each cell
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def best_partners(onward: Scores, back: Scores, pieces: Pieces) -> tuple[Chosen, Chosen]:
     """Each target word's likeliest link, then each source word's, unless none is likelier."""
     forward, reverse = np.zeros(len(back), np.bool_), np.zeros(len(back), np.bool_)
@@ -25,7 +25,7 @@ def best_partners(onward: Scores, back: Scores, pieces: Pieces) -> tuple[Chosen,
     return forward, reverse
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def grow(forward: Chosen, reverse: Chosen, pieces: Pieces) -> Chosen:
     """The intersection, its neighbours in the union that link a new word, then links of two new."""
     chosen = forward & reverse

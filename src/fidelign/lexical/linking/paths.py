@@ -8,8 +8,8 @@ word that explained any (Och and Ney 2003). Both directions then learn from what
 import math
 
 import numpy as np
-from numba import njit
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.linking.arrays import REACH, Moves, Pieces, Settings, Soft
 from fidelign.lexical.ragged import Ids, Scores
 
@@ -17,7 +17,7 @@ F, U = np.float32, np.uint64
 _FADING = 0.25  # for each word that a jump goes beyond REACH
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def near_diagonal(odds: Scores, turned: bool, pieces: Pieces, settings: Settings) -> Scores:
     """``walk`` for a model in which words only prefer the same share of the sentence."""
     chances = np.empty_like(odds)
@@ -39,7 +39,7 @@ def near_diagonal(odds: Scores, turned: bool, pieces: Pieces, settings: Settings
     return chances
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def walk(
     odds: Scores, turned: bool, pieces: Pieces, last: Soft,
     classes: tuple[Ids, Ids], moves: Moves, settings: Settings,
@@ -114,12 +114,12 @@ def walk(
     return chances
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _kind(jump: int) -> int:
     return min(max(jump, -REACH), REACH) + REACH
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _spread(factors: Scores, size: int) -> Scores:
     """A column for every jump from ``-size`` to ``size``."""
     spread = np.empty((len(factors), 2 * size + 1), np.float32)
@@ -129,7 +129,7 @@ def _spread(factors: Scores, size: int) -> Scores:
     return spread
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True, inline="always")
+@kernel(error_model="numpy", fastmath=True, inline="always")
 def _steps(given: Ids, classes: Ids, moves: Moves, steps: Scores) -> None:
     """The odds of going from each state to each word, and to the end."""
     n, edge = len(given), len(moves.leaving) - 1
@@ -142,7 +142,7 @@ def _steps(given: Ids, classes: Ids, moves: Moves, steps: Scores) -> None:
             steps[state, i] = odds / (F(1) + F(_FADING) * F(max(abs(jump) - REACH, 0)))
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True, inline="always")
+@kernel(error_model="numpy", fastmath=True, inline="always")
 def _forward(
     scores: Scores, steps: Scores, written: Ids, classes: Ids, writing: Scores, nulls: Scores,
     n: int, masses: Scores, states: Ids, spare: Scores, beam: np.float32,
@@ -179,7 +179,7 @@ def _forward(
         states[j + 1, 0] = count
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def agree(
     onward: Scores, back: Scores, pieces: Pieces, softness: float, dissent: float,
     grain: float, seed: int,
@@ -208,7 +208,7 @@ def agree(
     return Soft(starts, rows[:count].copy(), columns[:count].copy(), chances[:count].copy())
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def count_jumps(
     pieces: Pieces, soft: Soft, classes: tuple[Ids, Ids], jumps: Scores, linked: Scores
 ) -> None:

@@ -9,19 +9,18 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numba
 import torch
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
+from fidelign.core import compilation
+
 WIDTH = 32
 Array = NDArray[Any]
 # Inside a kernel these have Numba's types, which a checker cannot follow.
-kernel: Callable[..., Callable[[Any], Any]] = partial(
-    numba.njit, cache=True, nogil=True, error_model="numpy"
-)
+kernel: Callable[..., Callable[[Any], Any]] = partial(compilation.kernel, error_model="numpy")
 _intrinsic: Callable[[Any], Any] = intrinsic
 
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)

@@ -1,8 +1,8 @@
 """The lines of an ARPA section, taken apart in a kernel."""
 
 import numpy as np
-from numba import njit
 
+from fidelign.core.compilation import kernel
 from fidelign.ngrams.grams import IMPOSSIBLE, Bytes, Ids, Scores
 
 FINE, NO_NUMBER, ABOVE_ONE, TOO_FEW, TOO_MANY = range(5)
@@ -13,7 +13,7 @@ _LOWER = 32  # the bit that makes an ASCII letter small
 _TENS = 10.0 ** np.arange(-60, 39)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def split_entries(
     data: Bytes, at: int, order: int, scores: Scores, backoffs: Scores, lines: Ids, words: Bytes
 ) -> tuple[int, int, int, int, int]:
@@ -55,12 +55,12 @@ def split_entries(
     return at, line, count, used, FINE
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _parts(byte: int) -> bool:
     return byte <= _SPACE and byte in (_SPACE, _TAB, _NEWLINE)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _number(data: Bytes, at: int) -> tuple[float, int]:
     """A field's value, or NaN, and its end."""
     sign = -1.0 if data[at] == _MINUS else 1.0

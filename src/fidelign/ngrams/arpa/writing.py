@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import BinaryIO
 
 import numpy as np
-from numba import njit
 
+from fidelign.core.compilation import kernel
 from fidelign.ngrams.arpa import MARK
 from fidelign.ngrams.grams import Bytes, Grams, Ids, Places, Scores
 from fidelign.ngrams.vocabulary import Vocabulary
@@ -37,7 +37,7 @@ def write_arpa(
     stream.write(b"\n\\end\\\n")
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _lines(
     contexts: Ids,
     words: Ids,
@@ -71,7 +71,7 @@ def _lines(
     return gram, used
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _number(value: float, buffer: Bytes, used: int) -> int:
     digits = np.uint64(min(abs(np.float64(value)), _LARGEST) * _UNIT + 0.5)
     whole, part = digits // np.uint64(_UNIT), digits % np.uint64(_UNIT)

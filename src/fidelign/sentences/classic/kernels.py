@@ -6,9 +6,9 @@ A bead that starts outside the band gets a meaningless score. The searches never
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.ragged import Ids, Places, Ragged, Scores
 from fidelign.sentences.band import Band
 
@@ -16,14 +16,14 @@ VARIANCE = 6.8  # Gale and Church's s², for each character
 _FAR = 25.0  # from here erfc is near underflow, and its asymptote is as good
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def difference(source: float, target: float, ratio: float) -> float:
     """Gale and Church's δ: the difference between two lengths, in standard deviations."""
     mean = (source + target / ratio) / 2
     return (target - ratio * source) / math.sqrt(mean * VARIANCE) if mean else 0.0
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def score_differences(
     band: Band, shapes: Places, priors: NDArray[np.float64], ends: tuple[Places, Places], c: float
 ) -> Scores:
@@ -41,7 +41,7 @@ def score_differences(
     return table
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def most_similar(
     occurrences: Ragged, wanted: Ids, envelope: Places, target: Ragged, counts: Places
 ) -> tuple[Ids, Scores]:

@@ -6,8 +6,8 @@ A bead that starts outside the band gets a meaningless score. The searches never
 import math
 
 import numpy as np
-from numba import njit
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.kernels import UNCOUNTED
 from fidelign.lexical.lexicon import Index, Translations
 from fidelign.lexical.ragged import Ids, Places, Ragged, Scores
@@ -19,7 +19,7 @@ _FEW = 100  # sentences more, so that a short text loses no stem
 _STRAYS = 0.1  # the share of boundaries inside beads that face no pause
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def set_scores(
     table: Scores,
     band: Band,
@@ -59,7 +59,7 @@ def set_scores(
                 table[cell, shape] = own + ending - weight * deviation
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _seek(values: Ids, first: int, end: int, wanted: int) -> int:
     """The first place in a sorted range whose value is at least ``wanted``."""
     while first < end:
@@ -71,13 +71,13 @@ def _seek(values: Ids, first: int, end: int, wanted: int) -> int:
     return first
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _chance(count: float, total: float, link: int, partner: int) -> float:
     """P(partner | stem), leaving out what this very occurrence added to the counts."""
     return max(count - (link == partner), 0.0) / (total - (link != UNCOUNTED))
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def add_words(
     table: Scores,
     band: Band,
@@ -162,7 +162,7 @@ def add_words(
                     table[starts[row] + column - low[row], shape] += logs[end - left, span]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def likeliest_partners(
     top: int,
     expected: Places,
@@ -208,7 +208,7 @@ def likeliest_partners(
     return best, evidence
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def face_boundaries(
     spans: Places, ends: Places, others: Places, other_ends: Places, held: Places, pauses: Places
 ) -> Scores:

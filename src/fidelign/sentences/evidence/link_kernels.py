@@ -8,9 +8,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fidelign.core.compilation import kernel
 from fidelign.lexical.guesses import Guesses
 from fidelign.lexical.ragged import Ids, Places, Ragged, Scores
 
@@ -61,7 +61,7 @@ class Beliefs(NamedTuple):
     target_scales: Scores
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def _straying(share: float, length: float, slack: float) -> tuple[float, float]:
     """The shape of the density of a partner's place, for ``_nearness``.
 
@@ -72,14 +72,14 @@ def _straying(share: float, length: float, slack: float) -> tuple[float, float]:
     return 1 / scale, (1 - STRAYS) / area
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def _nearness(distance: float, sharpness: float, height: float) -> float:
     """The density of a partner's place at this distance, where 1 is the uniform density."""
     falling = 1 + abs(distance) * sharpness
     return STRAYS + height / (falling * falling * falling)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def score_links(
     source: Tokens, target: Tokens, links: Links, beads: Places, looseness: float
 ) -> Scores:
@@ -128,7 +128,7 @@ def score_links(
     return scores
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def weigh_pairs(
     source: Tokens, target: Tokens, beads: Places, pairs: Pairs, looseness: float, priors: Scores
 ) -> None:
@@ -149,7 +149,7 @@ def weigh_pairs(
                     own[n] = even * _nearness(shares[n] - share, sharpness, height)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _count(stem: int, pairs: Pairs, beliefs: Beliefs, guesses: Guesses, counts: Scores) -> None:
     """Add a source stem's expected links with each target stem, and the guesses' worth."""
     for a in pairs.tokens.values[pairs.tokens.starts[stem] : pairs.tokens.starts[stem + 1]]:
@@ -164,7 +164,7 @@ def _count(stem: int, pairs: Pairs, beliefs: Beliefs, guesses: Guesses, counts: 
             counts[guesses.partners[stem, rank]] += PRIOR_COUNT * guesses.chances[stem, rank]
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def sweep(
     pairs: Pairs, priors: Scores, beliefs: Beliefs, guesses: Guesses, source: Scores, target: Scores
 ) -> None:
@@ -202,7 +202,7 @@ def sweep(
         target_scales[b] = 1 / math.sqrt(totals[b] + UNLINKED)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def count_links(
     pairs: Pairs, beliefs: Beliefs, guesses: Guesses, reach: Places, source: Scores, target: Scores
 ) -> tuple[Places, Ids, Scores, Scores, Scores]:
