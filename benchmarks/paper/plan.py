@@ -12,10 +12,9 @@ NONE, PAPER, LIGHT, WORDS = (0,), (1,), (0.1,), (0.3, "--reconstructor-reads", "
 TRIALS = {
     "None": NONE,
     "λ 1": PAPER,
-    "λ 0.3": (0.3,),
     "λ 0.1": LIGHT,
-    "λ 0.3, the first third a warm-up": (0.3, "--reconstructor-warmup", 0.33),
-    "λ 0.3, twice as wide": (0.3, "--reconstructor-hidden", 512),
+    "λ 1, the first third a warm-up": (1, "--reconstructor-warmup", 0.33),
+    "λ 1, 512 wide": (1, "--reconstructor-hidden", 512),
     "λ 0.3, reading words": WORDS,
 }
 
@@ -30,6 +29,11 @@ class Base(NamedTuple):
     dropout: float
     epochs: float
     further: float  # epochs of a second stage
+
+    @property
+    def options(self) -> tuple[object, ...]:
+        """Those of every stage."""
+        return "--batch-tokens", self.batch, "--dropout", self.dropout, "--agreement", 0
 
 
 class Plan(NamedTuple):
@@ -65,12 +69,12 @@ LARGE = Plan(
 )
 SMALL = Plan(
     jobs=2,
-    rnn=Base("rnn", "ted", (*_rnn(128), "--vocabulary", 6000), 3000, 0.05, 2.5, 0.3),
+    rnn=Base("rnn", "ted", (*_rnn(128), "--vocabulary", 6000), 3000, 0.05, 2, 0.2),
     transformer=Base(
         "transformer", "ted", (*_transformer(128, 3), "--vocabulary", 6000), 2500, 0.03, 2, 0.4
     ),
-    captions=Base("captions", "multi30k", _rnn(128), 1500, 0.1, 4, 1),
-    trial=0.3,
+    captions=Base("captions", "multi30k", _rnn(128), 1500, 0.1, 3, 0.6),
+    trial=0.2,
     seeds=1,
     step=5,
 )
@@ -78,7 +82,7 @@ SMALL = Plan(
 
 def first_stage(lab: Lab, base: Base) -> Path:
     options = *base.network, "--epochs", base.epochs, "--reconstruction-weight", 0
-    return lab.train(base.name, base.corpus, *options, *_common(base))
+    return lab.train(base.name, base.corpus, *options, *base.options)
 
 
 def second_stage(lab: Lab, base: Base, settings: Settings, seed: int = 0) -> Path:
@@ -87,7 +91,7 @@ def second_stage(lab: Lab, base: Base, settings: Settings, seed: int = 0) -> Pat
     name = "_".join(str(one).lstrip("-") for one in (base.name, base.further, *settings, seed))
     options = "--init", first_stage(lab, base), "--seed", seed, *stages, base.further
     return lab.train(
-        name, base.corpus, *options, *_common(base), "--reconstruction-weight", *settings
+        name, base.corpus, *options, *base.options, "--reconstruction-weight", *settings
     )
 
 
@@ -138,7 +142,3 @@ def _baselines(model: Path) -> dict[str, System]:
         "Baseline": System(model, "normalised"),
         "Baseline, tuned reranker": System(model, "tuned"),
     }
-
-
-def _common(base: Base) -> tuple[object, ...]:
-    return "--batch-tokens", base.batch, "--dropout", base.dropout, "--agreement", 0

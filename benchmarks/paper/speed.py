@@ -6,22 +6,26 @@ from pathlib import Path
 
 from benchmarks.measure import table
 from benchmarks.paper.lab import Lab, System, record
-from benchmarks.paper.plan import DEV, NONE, PAPER, Plan, chosen, second_stage, systems
+from benchmarks.paper.plan import DEV, Plan, first_stage, systems
 
-_EPOCHS = 0.2
+_UPDATES = 25  # of each stage
 
 
 def section(lab: Lab, plan: Plan) -> str:
     """Starting and loading are left out."""
-    rows, found = [], systems(lab, plan)
-    source = lab.side(DEV._replace(step=plan.step), "zh")
-    cases = {"Baseline": NONE, "λ 1, both phases": PAPER, "Full system": chosen(lab, plan)}
-    for name, settings in cases.items():
-        brief = record(second_stage(lab, plan.rnn._replace(further=_EPOCHS), settings))
-        stage = brief["reconstruction_stage"] or brief["translation_stage"]
+    base, found = plan.rnn, systems(lab, plan)
+    first = record(start := first_stage(lab, base))["translation_stage"]
+    epochs = _UPDATES * first["epochs"] / first["updates"]
+    options = "--epochs", epochs, "--reconstruction-epochs", epochs, *base.options
+    brief = record(lab.train("timed", base.corpus, "--init", start, *options))
+    source, rows = lab.side(DEV._replace(step=plan.step), "zh"), []
+    for name in "Baseline", "λ 1, both phases":
+        stage = brief["translation_stage" if name == "Baseline" else "reconstruction_stage"]
         timed = lab.once(
             lab.out / f"{found[name].model.name}.speed.json",
-            lambda own, name=name: own.write_text(json.dumps(_decoding(found[name], source))),
+            lambda own, name=name: own.write_text(
+                json.dumps(_decoding(found[name], source, lab.threads))
+            ),
         )
         pace = round(stage["target_pieces"] / stage["seconds"])
         rows.append([name, pace, json.loads(timed.read_bytes())])
@@ -29,10 +33,11 @@ def section(lab: Lab, plan: Plan) -> str:
     return table("Speed", head, rows)
 
 
-def _decoding(system: System, source: Path) -> float:
+def _decoding(system: System, source: Path, threads: int) -> float:
     import fidelign
 
-    translator, lines = fidelign.Translator(system.model), source.read_text("utf-8").splitlines()
+    translator = fidelign.Translator(system.model, threads=threads)
+    lines = source.read_text("utf-8").splitlines()
     options = {"rerank": False} if system.ranking == "normalised" else {"ranking": system.ranking}
     list(translator.stream(lines[:20], **options))
     started = time.perf_counter()

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.measure import table
-from benchmarks.paper.lab import RANKINGS, Lab, System, Text, each, record
+from benchmarks.paper.lab import Lab, System, Text, each, record
 from benchmarks.paper.plan import (
     DEV,
-    LIGHT,
     NONE,
     PAPER,
     TEST,
@@ -22,7 +21,7 @@ from benchmarks.paper.plan import (
     trial,
 )
 
-_HEADLINE = "Baseline", "λ 1, both phases", "Full system"
+_HEADLINE = "Baseline, by likelihood", "Baseline", "λ 1, both phases", "Full system"
 _EXTENSIONS = {
     "RNNSearch": (),
     "with coverage": ("--coverage", "neural"),
@@ -33,21 +32,22 @@ _EXTENSIONS = {
 
 def trials(lab: Lab, plan: Plan) -> str:
     """They are judged on the dev set alone."""
+    rankings = "normalised", "paper", "tuned"
 
     def row(name: str) -> list[object]:
         model = trial(lab, plan, TRIALS[name])
         last = record(model)["curve"][-1]
-        bleus = each(lambda ranking: lab.bleu(System(model, ranking), DEV), RANKINGS)
+        bleus = each(lambda ranking: lab.bleu(System(model, ranking), DEV), rankings)
         return [name, *bleus, last["perplexity"], last["reconstruction_perplexity"] or ""]
 
-    head = "Reconstructor", *RANKINGS, "Perplexity", "Of the reconstruction"
+    head = "Reconstructor", *rankings, "Perplexity", "Of the reconstruction"
     return table("Trials: dev BLEU at beam 10", head, each(row, TRIALS))
 
 
 def beams(lab: Lab, plan: Plan) -> str:
     """Tables 1 and 3."""
     found = systems(lab, plan)
-    compared = {name: found[name] for name in ("Baseline, by likelihood", *_HEADLINE)}
+    compared = {name: found[name] for name in _HEADLINE}
     cases = [(plan.step, 10), (plan.step, 100), *((6 * plan.step, own) for own in (10, 100, 1000))]
     return _by_beam(lab, "Tables 1 and 3", compared, cases)
 
@@ -56,7 +56,13 @@ def main_results(lab: Lab, plan: Plan) -> str:
     """Tables 4 and 5."""
     found = each(lambda job: job(), [lambda: phrase_based(lab), lambda: systems(lab, plan)])
     compared = {"Phrase-based": found[0]} | found[1]
-    return _comparison(lab, plan, "Tables 4 and 5: RNNSearch", compared, (10, 100), _HEADLINE)
+    headline, part = {name: compared[name] for name in _HEADLINE}, TEST._replace(step=plan.step)
+    title = "Tables 4 and 5: RNNSearch"
+    parts = (
+        lambda: _comparison(lab, title, compared, TEST, (10,), _news(plan)),
+        lambda: _comparison(lab, f"{title}, with oracles", headline, part, (10, 100), ()),
+    )
+    return "\n\n".join(each(lambda part: part(), parts))
 
 
 def transformer(lab: Lab, plan: Plan) -> str:
@@ -69,7 +75,7 @@ def transformer(lab: Lab, plan: Plan) -> str:
     )
     compared, cases = {name: found[name] for name in names}, [(plan.step, 10), (plan.step, 100)]
     parts = (
-        lambda: _comparison(lab, plan, "A Transformer", found, (10,), ()),
+        lambda: _comparison(lab, "A Transformer", found, TEST, (10,), _news(plan)),
         lambda: _by_beam(lab, "A Transformer", compared, cases),
     )
     return "\n\n".join(each(lambda part: part(), parts))
@@ -109,9 +115,10 @@ def extensions(lab: Lab, plan: Plan) -> str:
     """Table 7."""
     text = Text("multi30k/test_2016_flickr", "de")
     cases = {
+        "Baseline, by likelihood": (NONE, "likelihood"),
         "Baseline": (NONE, "normalised"),
+        "λ 1, training only": (PAPER, "normalised"),
         "λ 1, both phases": (PAPER, "paper"),
-        "λ 0.1, tuned reranker": (LIGHT, "tuned"),
     }
 
     def row(name: str) -> list[object]:
@@ -129,36 +136,40 @@ def extensions(lab: Lab, plan: Plan) -> str:
 SECTIONS = trials, beams, main_results, seeds, transformer, errors, extensions
 
 
+def _news(plan: Plan) -> list[Text]:
+    return [Text(f"news/newstest{year}", step=plan.step) for year in (2017, 2020)]
+
+
 def _comparison(
     lab: Lab,
-    plan: Plan,
     title: str,
     found: dict[str, System],
+    text: Text,
     widths: Sequence[int],
-    oracles: Sequence[str],
+    news: Sequence[Text],
 ) -> str:
-    """The sign test is against the baseline at beam 10, in its better ranking on the dev set."""
+    """The sign test is against the baseline at beam 10, in its better ranking on the dev set.
+
+    A table with no news has oracles. They depend on the model, and not on its ranking.
+    """
     baselines = found["Baseline"], found["Baseline, by likelihood"]
     bleus = each(lambda own: lab.bleu(own, DEV), baselines)
-    other = lab.translate(baselines[bleus.index(max(bleus))], TEST, 10)
-    news = [Text(f"news/newstest{year}", step=plan.step) for year in (2017, 2020)]
+    other = lab.translate(baselines[bleus.index(max(bleus))], text, 10)
 
     def row(case: tuple[str, int]) -> list[object]:
         name, beam = case
         system = found[name]
-        scores, oracle, *others = each(
-            lambda job: job(),
-            [
-                lambda: lab.scores(system, TEST, beam, baseline=other),
-                lambda: lab.oracle(system, TEST, beam) if name in oracles else "",
-                *(lambda own=own: lab.bleu(system, own) if beam == 10 else "" for own in news),
-            ],
+        jobs = [lambda own=own: lab.bleu(system, own, beam) for own in news] or [
+            lambda: lab.oracle(system._replace(ranking="normalised"), text, beam)
+        ]
+        scores, *others = each(
+            lambda job: job(), [lambda: lab.scores(system, text, beam, baseline=other), *jobs]
         )
         signs = "{better}:{worse}, p {p:.2g}".format(**scores["sign_test"])
-        return [name, beam, scores["bleu"]["score"], signs, oracle, *others]
+        return [name, beam, scores["bleu"]["score"], signs, *others]
 
     cases = [(name, beam) for name in found for beam in widths]
-    head = "System", "Beam", "TED test", "Sign test", "Oracle", "News 2017", "News 2020"
+    head = "System", "Beam", text.label, "Sign test", *([own.label for own in news] or ["Oracle"])
     return table(title, head, each(row, cases))
 
 
