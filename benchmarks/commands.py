@@ -10,6 +10,8 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from benchmarks import manuals
@@ -101,7 +103,9 @@ print(time.perf_counter() - started)
 
 def commands(data: Path, work: Path, only: tuple[str, ...] = ()) -> Iterator[Task]:
     """Wall seconds and peak MB. Growth is the large input's CPU time over the usual one's."""
-    folders = [_material(data, work / "commands" / size, pages) for size, pages in PAGES.items()]
+    folders = [work / "commands" / size for size in PAGES]
+    with ProcessPoolExecutor(1) as pool:  # so that this process stays small
+        list(pool.map(partial(_material, data), folders, PAGES.values()))
     titles = (f"{kind}, {size}" for kind in ("Command", "Python") for size in PAGES)
     print(f"| | {' | '.join(titles)} | Growth |\n|---|{'--:|' * 7}")
     with site(work / "commands") as url:
@@ -151,10 +155,10 @@ def _run(line: str, folder: Path, url: str):
     return measure(*FIDELIGN, *shlex.split(line.format(url=url)), folder=folder)
 
 
-def _material(data: Path, folder: Path, count: int) -> Path:
+def _material(data: Path, folder: Path, count: int) -> None:
     """The pages as a site, and their text as one document. The smaller sets are samples."""
     if (folder / "words.tsv").exists():
-        return folder
+        return
     home = data / "debian/usr/share/libreoffice/help"
     names = sorted(each.relative_to(home / "de") for each in (home / "de/text").rglob("*.html"))
     names = [names[(2 * n + 1) * len(names) // (2 * count)] for n in range(count)]
@@ -166,7 +170,6 @@ def _material(data: Path, folder: Path, count: int) -> Path:
                 shutil.copy(page, folder / "site" / language / "-".join(name.parts[1:]))
                 text.writelines(f"{each}\n\n" for each in manuals.paragraphs(page))
     (folder / "words.tsv").write_text("dialog\tDialog\nbox\tFeld\nbox\tFenster\n", "utf-8")
-    return folder
 
 
 def _follow_up(name: str, folder: Path) -> None:

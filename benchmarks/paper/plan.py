@@ -13,7 +13,7 @@ TRIALS = {
     "None": NONE,
     "λ 1": PAPER,
     "λ 0.1": LIGHT,
-    "λ 1, the first third a warm-up": (1, "--reconstructor-warmup", 0.33),
+    "λ 1, all a warm-up": (1, "--reconstructor-warmup", 1),
     "λ 1, 512 wide": (1, "--reconstructor-hidden", 512),
     "λ 0.3, reading words": WORDS,
 }

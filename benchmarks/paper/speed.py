@@ -17,6 +17,7 @@ def section(lab: Lab, plan: Plan) -> str:
     first = record(start := first_stage(lab, base))["translation_stage"]
     epochs = _UPDATES * first["epochs"] / first["updates"]
     options = "--epochs", epochs, "--reconstruction-epochs", epochs, *base.options
+    options += "--minutes", 2  # which shortens the validations
     brief = record(lab.train("timed", base.corpus, "--init", start, *options))
     source, rows = lab.side(DEV._replace(step=plan.step), "zh"), []
     for name in "Baseline", "λ 1, both phases":

@@ -48,7 +48,7 @@ def beams(lab: Lab, plan: Plan) -> str:
     """Tables 1 and 3."""
     found = systems(lab, plan)
     compared = {name: found[name] for name in _HEADLINE}
-    cases = [(plan.step, 10), (plan.step, 100), *((6 * plan.step, own) for own in (10, 100, 1000))]
+    cases = [(plan.step, 10), (plan.step, 100), *((10 * plan.step, own) for own in (10, 100, 1000))]
     return _by_beam(lab, "Tables 1 and 3", compared, cases)
 
 
@@ -56,8 +56,8 @@ def main_results(lab: Lab, plan: Plan) -> str:
     """Tables 4 and 5."""
     found = each(lambda job: job(), [lambda: phrase_based(lab), lambda: systems(lab, plan)])
     compared = {"Phrase-based": found[0]} | found[1]
-    headline, part = {name: compared[name] for name in _HEADLINE}, TEST._replace(step=plan.step)
-    title = "Tables 4 and 5: RNNSearch"
+    headline = {name: compared[name] for name in (*_HEADLINE, "λ 1, training only")}
+    title, part = "Tables 4 and 5: RNNSearch", TEST._replace(step=plan.step)
     parts = (
         lambda: _comparison(lab, title, compared, TEST, (10,), _news(plan)),
         lambda: _comparison(lab, f"{title}, with oracles", headline, part, (10, 100), ()),
