@@ -1,4 +1,4 @@
-"""Which engine suits a corpus and a budget. docs/benchmarks.md has the curves behind this."""
+"""Which engine suits a corpus and a budget. docs/benchmarks.md has the figures behind this."""
 
 import math
 from dataclasses import replace
@@ -14,7 +14,7 @@ from fidelign.options.runtime import RuntimeOptions
 
 _LEAST_PAIRS = 10_000
 # A network draws level after so many minutes of one core, or after one for so much text.
-_LEAST_MINUTES, _BYTES_A_MINUTE = 8, 500_000
+_LEAST_MINUTES, _BYTES_A_MINUTE = 8, 250_000
 _GPU = 50  # cores, at a guess
 _SAMPLE = 200_000  # pairs that are read to measure the corpus
 
