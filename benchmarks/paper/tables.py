@@ -1,6 +1,6 @@
 """The tables that compare translations."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from benchmarks.measure import table
@@ -21,6 +21,7 @@ from benchmarks.paper.plan import (
     trial,
 )
 
+_Columns = dict[str, Callable[[System, int], float]]  # each is given a system and a beam
 _HEADLINE = "Baseline, by likelihood", "Baseline", "λ 1, both phases", "Full system"
 _EXTENSIONS = {
     "RNNSearch": (),
@@ -58,9 +59,11 @@ def main_results(lab: Lab, plan: Plan) -> str:
     compared = {"Phrase-based": found[0]} | found[1]
     headline = {name: compared[name] for name in (*_HEADLINE, "λ 1, training only")}
     title, part = "Tables 4 and 5: RNNSearch", TEST._replace(step=plan.step)
+    # An oracle depends on the model, and not on its ranking.
+    oracle = {"Oracle": lambda own, beam: lab.oracle(System(own.model, "normalised"), part, beam)}
     parts = (
-        lambda: _comparison(lab, title, compared, TEST, (10,), _news(plan)),
-        lambda: _comparison(lab, f"{title}, with oracles", headline, part, (10, 100), ()),
+        lambda: _comparison(lab, title, compared, TEST, (10,), _news(lab, plan)),
+        lambda: _comparison(lab, f"{title}, with oracles", headline, part, (10, 100), oracle),
     )
     return "\n\n".join(each(lambda part: part(), parts))
 
@@ -75,7 +78,7 @@ def transformer(lab: Lab, plan: Plan) -> str:
     )
     compared, cases = {name: found[name] for name in names}, [(plan.step, 10), (plan.step, 100)]
     parts = (
-        lambda: _comparison(lab, "A Transformer", found, TEST, (10,), _news(plan)),
+        lambda: _comparison(lab, "A Transformer", found, TEST, (10,), _news(lab, plan)),
         lambda: _by_beam(lab, "A Transformer", compared, cases),
     )
     return "\n\n".join(each(lambda part: part(), parts))
@@ -136,8 +139,9 @@ def extensions(lab: Lab, plan: Plan) -> str:
 SECTIONS = trials, beams, main_results, seeds, transformer, errors, extensions
 
 
-def _news(plan: Plan) -> list[Text]:
-    return [Text(f"news/newstest{year}", step=plan.step) for year in (2017, 2020)]
+def _news(lab: Lab, plan: Plan) -> _Columns:
+    texts = (Text(f"news/newstest{year}", step=plan.step) for year in (2017, 2020))
+    return {own.label: lambda system, beam, own=own: lab.bleu(system, own, beam) for own in texts}
 
 
 def _comparison(
@@ -146,12 +150,9 @@ def _comparison(
     found: dict[str, System],
     text: Text,
     widths: Sequence[int],
-    news: Sequence[Text],
+    columns: _Columns,
 ) -> str:
-    """The sign test is against the baseline at beam 10, in its better ranking on the dev set.
-
-    A table with no news has oracles. They depend on the model, and not on its ranking.
-    """
+    """The sign test is against the baseline at beam 10, in its better ranking on the dev set."""
     baselines = found["Baseline"], found["Baseline, by likelihood"]
     bleus = each(lambda own: lab.bleu(own, DEV), baselines)
     other = lab.translate(baselines[bleus.index(max(bleus))], text, 10)
@@ -159,17 +160,13 @@ def _comparison(
     def row(case: tuple[str, int]) -> list[object]:
         name, beam = case
         system = found[name]
-        jobs = [lambda own=own: lab.bleu(system, own, beam) for own in news] or [
-            lambda: lab.oracle(system._replace(ranking="normalised"), text, beam)
-        ]
-        scores, *others = each(
-            lambda job: job(), [lambda: lab.scores(system, text, beam, baseline=other), *jobs]
-        )
+        jobs = lambda *_: lab.scores(system, text, beam, baseline=other), *columns.values()
+        scores, *others = each(lambda job: job(system, beam), jobs)
         signs = "{better}:{worse}, p {p:.2g}".format(**scores["sign_test"])
         return [name, beam, scores["bleu"]["score"], signs, *others]
 
     cases = [(name, beam) for name in found for beam in widths]
-    head = "System", "Beam", text.label, "Sign test", *([own.label for own in news] or ["Oracle"])
+    head = "System", "Beam", text.label, "Sign test", *columns
     return table(title, head, each(row, cases))
 
 
